@@ -7,7 +7,17 @@ from typing import Annotated, NoReturn
 import typer
 
 import duolect
-from duolect.cli import cleaning, fetching, scoring, training, translating
+from duolect.cli import (
+    chatting,
+    cleaning,
+    exporting,
+    fetching,
+    importing,
+    scoring,
+    serving,
+    training,
+    translating,
+)
 from duolect.errors import InputError, TrainingError
 
 app = typer.Typer(
@@ -17,7 +27,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (training, translating, scoring, cleaning, fetching):
+for group in (
+    training,
+    translating,
+    chatting,
+    serving,
+    scoring,
+    cleaning,
+    fetching,
+    importing,
+    exporting,
+):
     for command in group.COMMANDS:
         app.command()(command)
 
@@ -34,7 +54,7 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Turn your own text into a translator."""
+    """Turn your own text into a translator or a chatbot."""
 
 
 def main() -> None:

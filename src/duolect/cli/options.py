@@ -23,6 +23,13 @@ Beam = Annotated[int | None, Option(help="Hypotheses to keep; 1 is greedy. [defa
 Ensemble = Annotated[
     list[Path] | None, Option("--with", metavar="MODEL", help="Search together with this model.")
 ]
+Engine = Annotated[str, Option(help="auto, torch or ctranslate2.")]
+Glossary = Annotated[
+    Path | None, Option(metavar="FILE", help="Terms to translate as given: CSV, TSV or TBX.")
+]
+TranslationMemory = Annotated[
+    Path | None, Option("--tm", metavar="FILE", help="Approved translations of whole segments.")
+]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Threads = Annotated[int | None, Option(help="CPU threads. [default: one for each core]")]
 Encoding = Annotated[str | None, Option(help="Of the input files. [default: detected]")]

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from duolect.errors import InputError
-from duolect.files import PathLike
 from duolect.models.folder import ModelFolder
 from duolect.models.manifest import Manifest, StoredNetwork
 from duolect.translation.route import Route
@@ -22,6 +21,7 @@ class Model(Translator):
         device: str = "auto",
         threads: int | None = None,
         ensemble: Sequence[Path] = (),
+        engine: str = "auto",
     ) -> None:
         folder, routes = ModelFolder(path), list[Route]()
         self.path = path
@@ -33,17 +33,6 @@ class Model(Translator):
 
     def __repr__(self) -> str:
         return f"<duolect model {str(self.path)!r}: {', '.join(map(str, self.directions))}>"
-
-
-def load(
-    model: PathLike,
-    *,
-    ensemble: Sequence[PathLike] = (),
-    device: str = "auto",
-    threads: int | None = None,
-) -> Model:
-    """Open a model folder. The models in `ensemble` search together with it."""
-    return Model(Path(model), device, threads, list(map(Path, ensemble)))
 
 
 def _partner(folder: ModelFolder, first: StoredNetwork) -> _Member:

@@ -1,6 +1,7 @@
 """What a caller may ask of a translation."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -19,6 +20,8 @@ class TranslationOptions(Settings):
     prefix: str = Field("", max_length=1000)  # what each translation must start with
     batch: int | None = Field(None, ge=1)  # the most sentences in a batch
     guard: bool | None = None  # against output that loops
+    glossary: Path | None = None  # a file of terms
+    tm: Path | None = None  # a translation memory
     raw: bool = False  # the bare network: each line goes in as it is, and nothing is guarded
 
     # Any of the first three turns the search into sampling.

@@ -104,8 +104,8 @@ def clean(
 
 
 def _ranker(models: "Models", direction: Direction, device: str, threads: int | None) -> "Ranker":
+    from duolect.workflows.load import opened
     from duolect.workflows.ranking import Ranker
-    from duolect.workflows.translate import opened
 
     listed = models if isinstance(models, list) else [models]
     return Ranker([opened(model, device, threads) for model in listed], direction)

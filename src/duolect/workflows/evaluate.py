@@ -24,8 +24,8 @@ from duolect.files import PathLike, output_file
 from duolect.translation.loading import Model
 from duolect.translation.route import Route
 from duolect.translation.translator import Translator
+from duolect.workflows.load import opened
 from duolect.workflows.reporting import fingerprints_path
-from duolect.workflows.translate import opened
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ def evaluate(
     ensemble: Sequence[PathLike] = (),
     encoding: str | None = None,
     overwrite: bool = False,
+    engine: str = "auto",
     device: str = "auto",
     threads: int | None = None,
     **options: Any,
@@ -66,7 +67,7 @@ def evaluate(
     """
     if out and report and Path(out).resolve() == Path(report).resolve():
         raise InputError(f"--out and --report are both {out}. Give each its own file.")
-    translator = opened(model, device, threads, ensemble)
+    translator = opened(model, device, threads, ensemble, engine)
     route = translator.route(target)
     method = Method(route.direction.target, tokenizer, lowercase, punctuation, ter)
     test = read_test_set(data, route, references, against, encoding)

@@ -9,7 +9,7 @@ from duolect.corpus.spool import in_blocks
 from duolect.files import PathLike
 from duolect.translation.analysis import PairScore
 from duolect.translation.translator import Translator
-from duolect.workflows.translate import opened
+from duolect.workflows.load import opened
 
 
 def rescore(

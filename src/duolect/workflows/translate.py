@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from duolect.errors import InputError
 from duolect.files import PathLike, output_stream, read_line_blocks
-from duolect.translation.loading import load
 from duolect.translation.translator import Translation, Translator
+from duolect.workflows.load import opened
 
 
 def translate(
@@ -25,6 +24,7 @@ def translate(
     alignments: bool = False,
     encoding: str | None = None,
     overwrite: bool = False,
+    engine: str = "auto",
     device: str = "auto",
     threads: int | None = None,
     **options: Any,
@@ -35,7 +35,7 @@ def translate(
     `probabilities` and `alignments` are given as JSON.
     """
     source = Path(file) if file and str(file) != "-" else None
-    translator = opened(model, device, threads, ensemble)
+    translator = opened(model, device, threads, ensemble, engine)
     translator.translate([], **options)  # refuses bad options before waiting for input
     with _output(Path(out) if out else None, source, overwrite) as stream:
         for lines in read_line_blocks(source, encoding):
@@ -48,19 +48,6 @@ def translate(
             else:
                 stream.writelines(_text_line(translation) + "\n" for translation in found)
             stream.flush()
-
-
-def opened(
-    model: PathLike | Translator,
-    device: str,
-    threads: int | None,
-    ensemble: Sequence[PathLike] = (),
-) -> Translator:
-    if not isinstance(model, Translator):
-        return load(model, ensemble=ensemble, device=device, threads=threads)
-    if ensemble:
-        raise InputError("This model is already open. Give the ensemble to duolect.load.")
-    return model
 
 
 @contextmanager

@@ -1,0 +1,5 @@
+"""The commands that bring a published model in."""
+
+from duolect.cli import options
+
+COMMANDS: tuple[options.Command, ...] = ()
