@@ -14,6 +14,7 @@ from duolect.translation.route import Route
 
 class TranslationOptions(Settings):
     target: str | None = None  # the language to write; needed if the model has several
+    source: str | None = None  # the language to read; needed if several lead to the target
     beam: int | None = Field(None, ge=1, le=MAX_BEAM)
     nbest: int = Field(1, ge=1, le=MAX_BEAM)
     length_penalty: float | None = Field(None, ge=0, le=5)
@@ -22,6 +23,7 @@ class TranslationOptions(Settings):
     guard: bool | None = None  # against output that loops
     glossary: Path | None = None  # a file of terms
     tm: Path | None = None  # a translation memory
+    words: bool = False  # whether each word gets a confidence, at the cost of one more pass
     raw: bool = False  # the bare network: each line goes in as it is, and nothing is guarded
 
     # Any of the first three turns the search into sampling.

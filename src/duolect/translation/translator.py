@@ -1,24 +1,32 @@
 """The only door from text to text."""
 
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 from duolect.corpus.spool import in_blocks
 from duolect.errors import InputError
 from duolect.models.direction import Direction
 from duolect.settings import checked
-from duolect.text.languages import closest_names
 from duolect.text.splitting import has_letters, join_parts, split_to_fit
 from duolect.translation.analysis import Alignment, PairScore, align, score_pairs
+from duolect.translation.markup import Marked, MarkedTranslation, Tag
 from duolect.translation.options import TranslationOptions
 from duolect.translation.route import MAX_TOKENS, Candidate, Route, Sentence
+from duolect.translation.routing import Routes, choose_route
 
 _BLOCK_LINES = 5_000  # sorted by length and searched together
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Word(NamedTuple):
+    start: int  # in the text of its translation
+    end: int
+    confidence: float  # from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -26,17 +34,20 @@ class Translation:
     text: str
     score: float  # the mean log-probability of its tokens; 0 for a line that came back as it is
     alternatives: tuple[Candidate, ...] = ()  # the next best, in order
+    confidence: float = 1.0  # from 0 to 1
+    is_approved: bool = False  # whether it comes from a translation memory
+    words: tuple[Word, ...] = ()  # if the option `words` asks for them
 
 
 class Translator:
     """Methods take the fields of `TranslationOptions` as keywords."""
 
-    def __init__(self, routes: Iterable[Route]) -> None:
-        self._routes = list(routes)
+    def __init__(self, routes: Iterable[Route | Routes]) -> None:
+        self._routes = list(map(Routes.of, routes))
 
     @property
     def directions(self) -> list[Direction]:
-        return [route.direction for route in self._routes]
+        return [way for group in self._routes for way in group.directions()]
 
     @overload
     def translate(self, text: str, **options: Any) -> str: ...
@@ -51,32 +62,48 @@ class Translator:
     def translations(self, texts: Iterable[str], **options: Any) -> Iterator[Translation]:
         """Stream a translation, with its score and alternatives, for each text."""
         asked = checked(TranslationOptions, options)
-        route = asked.applied_to(self.route(asked.target))
+        route = asked.applied_to(self.route(asked.target, asked.source))
         blocks = in_blocks([texts] if isinstance(texts, str) else texts, _BLOCK_LINES)
         return (each for block in blocks for each in _translate_texts(block, route, asked))
 
+    def translate_marked(
+        self, segments: Iterable[Marked], **options: Any
+    ) -> Iterator[MarkedTranslation]:
+        """Stream a translation of each segment, with its tags."""
+        self.translate([], **options)
+        for block in in_blocks(segments, _BLOCK_LINES):
+            texts = [part for segment in block for part in segment if isinstance(part, str)]
+            found = self.translations(texts, **options)
+            for segment in block:
+                parts = [part if isinstance(part, Tag) else next(found) for part in segment]
+                yield MarkedTranslation(
+                    tuple(part if isinstance(part, Tag) else part.text for part in parts),
+                    min((p.confidence for p in parts if not isinstance(p, Tag)), default=1.0),
+                )
+
     def score_pairs(
-        self, sources: Sequence[str], translations: Sequence[str], target: str | None = None
+        self,
+        sources: Sequence[str],
+        translations: Sequence[str],
+        target: str | None = None,
+        source: str | None = None,
     ) -> list[PairScore]:
         """How probable each given translation is, as a whole and token by token."""
-        return score_pairs(self.route(target), sources, translations)
+        return score_pairs(self.route(target, source), sources, translations)
 
     def align(
-        self, sources: Sequence[str], translations: Sequence[str], target: str | None = None
+        self,
+        sources: Sequence[str],
+        translations: Sequence[str],
+        target: str | None = None,
+        source: str | None = None,
     ) -> list[Alignment]:
         """Which source words the words of each given translation attend to."""
-        return align(self.route(target), sources, translations)
+        return align(self.route(target, source), sources, translations)
 
-    def route(self, target: str | None = None) -> Route:
-        """The direction that writes `target`, which may be left out if there is only one."""
-        written = [route.direction.target for route in self._routes]
-        wanted = written if target is None else closest_names(target, written)
-        matching = [route for route in self._routes if route.direction.target in wanted]
-        if len(matching) != 1:
-            known = " and ".join(f"{source} to {into}" for source, into in self.directions)
-            choices = " or ".join(f"--target {into}" for _, into in self.directions)
-            raise InputError(f"This model translates {known}. Choose with {choices}.")
-        return matching[0]
+    def route(self, target: str | None = None, source: str | None = None) -> Route:
+        """The direction between two languages. Those that leave no choice may be left out."""
+        return choose_route(self._routes, target, source)
 
 
 def _translate_texts(
@@ -90,7 +117,7 @@ def _translate_texts(
     for each in lines:
         ranked = list(itertools.islice(found, len(each)))
         best, *others = (Candidate("\n".join(texts), score) for texts, score in _by_rank(ranked))
-        yield Translation(*best, tuple(others))
+        yield Translation(*best, tuple(others), math.exp(best.score))
 
 
 def _translate_lines(
