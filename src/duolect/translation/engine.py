@@ -8,6 +8,7 @@ import numpy as np
 from duolect.decoding.request import Hypothesis, Query, Sampling
 from duolect.models.example import Example
 from duolect.models.settings import SearchSettings
+from duolect.text.vocabulary import Vocabulary
 
 
 class Engine(Protocol):
@@ -26,6 +27,18 @@ class Engine(Protocol):
 
     def attention(self, examples: Sequence[Example]) -> list[np.ndarray]:
         """Weights (target tokens, source tokens)."""
+
+
+def unwritten_ids(target: Vocabulary, has_attention: bool) -> list[int]:
+    """What a search never chooses. An unknown word is of use if attention can say what it is."""
+    useful = {target.unknown_id} if target.is_closed and has_attention else set()
+    return [token for token in target.silent_ids if token not in useful]
+
+
+def digit_ids(vocabulary: Vocabulary) -> list[int]:
+    """What `no_repeat` lets come again, since forbidding a digit would change a number."""
+    tokens = vocabulary.spell(range(len(vocabulary)))
+    return [number for number, token in enumerate(tokens) if token.strip().isdigit()]
 
 
 def batches_by_length(

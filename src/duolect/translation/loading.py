@@ -6,6 +6,7 @@ from pathlib import Path
 from duolect.errors import InputError
 from duolect.models.folder import ModelFolder
 from duolect.models.manifest import Manifest, StoredNetwork
+from duolect.translation.choosing import EngineChoice
 from duolect.translation.route import Route
 from duolect.translation.translator import Translator
 
@@ -24,11 +25,12 @@ class Model(Translator):
         engine: str = "auto",
     ) -> None:
         folder, routes = ModelFolder(path), list[Route]()
+        choice = EngineChoice(engine, device, threads)
         self.path = path
         self.manifest: Manifest = folder.read_manifest()
         for stored in self.manifest.networks.values():
             others = [_partner(ModelFolder(other), stored) for other in ensemble]
-            routes += _routes([(folder, stored), *others], device, threads)
+            routes += _routes([(folder, stored), *others], choice)
         super().__init__(routes)
 
     def __repr__(self) -> str:
@@ -46,19 +48,11 @@ def _partner(folder: ModelFolder, first: StoredNetwork) -> _Member:
     )
 
 
-def _routes(members: list[_Member], device: str, threads: int | None) -> Iterator[Route]:
+def _routes(members: list[_Member], choice: EngineChoice) -> Iterator[Route]:
     folder, first = members[0]
     codec = folder.read_codec(first)
     saved = [(stored.settings, folder.read(stored.weights)) for folder, stored in members]
-    # PyTorch takes seconds to import, so the files are checked first.
-    from duolect.device import set_up
-    from duolect.models.ensemble import Ensemble
-    from duolect.models.networks import load_network
-    from duolect.translation.torch_engine import TorchEngine
-
-    networks = [load_network(settings, codec, weights) for settings, weights in saved]
-    network = networks[0] if len(networks) == 1 else Ensemble(networks)
-    engine = TorchEngine(network.to(set_up(device, threads)), codec.target)
+    engine = choice.engine(codec, *saved)
     return (
         Route(way, codec, engine, first.search, first.normalisation) for way in first.directions
     )

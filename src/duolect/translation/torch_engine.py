@@ -15,23 +15,25 @@ from duolect.models.example import Example
 from duolect.models.seq2seq import Seq2Seq
 from duolect.models.settings import SearchSettings
 from duolect.text.vocabulary import Vocabulary
+from duolect.translation.engine import digit_ids, unwritten_ids
 
 
 class TorchEngine:
     def __init__(self, network: Seq2Seq, target: Vocabulary) -> None:
         self.network, self.has_attention = network, network.has_attention
         self.batch_tokens = 6_000 if network.device.type == "cpu" else 60_000
-        # An unknown word is worth writing only if attention can say what it stands for.
-        useful = {target.unknown_id} if target.is_closed and network.has_attention else set()
-        silent = [token for token in target.silent_ids if token not in useful]
+        silent = unwritten_ids(target, network.has_attention)
         self._symbols = Symbols(target.start_id, target.end_id, silent)
         self._target = target
 
+    def __str__(self) -> str:
+        return f"PyTorch float32 on {self.network.device}"
+
     @cached_property
     def _is_digits(self) -> torch.Tensor:
-        """Forbidding a digit would change a number."""
-        tokens = self._target.spell(range(len(self._target)))
-        return torch.tensor([t.strip().isdigit() for t in tokens], device=self.network.device)
+        is_digits = torch.zeros(len(self._target), dtype=torch.bool)
+        is_digits[digit_ids(self._target)] = True
+        return is_digits.to(self.network.device)
 
     @torch.inference_mode()
     def search(

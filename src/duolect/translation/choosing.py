@@ -1,0 +1,108 @@
+"""Which engine runs a network, where, and in what precision."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from duolect.errors import InputError
+from duolect.models.settings import NetworkSettings, TransformerSettings
+from duolect.text.codec import Codec
+from duolect.translation.engine import Engine
+
+ENGINES = ("auto", "torch", "ctranslate2", "ctranslate2-float32", "ctranslate2-int8")
+_MAX_THREADS = 1024
+_LEAST_INT8_WIDTH = 128  # a narrower network spends more on quantising than its products save
+
+SavedNetwork = tuple[NetworkSettings, bytes]
+
+
+class _CannotRunError(Exception):
+    """Says why CTranslate2 cannot run a network."""
+
+
+@dataclass(frozen=True)
+class EngineChoice:
+    name: str = "auto"
+    device: str = "auto"
+    threads: int | None = None
+    # Faster, and as repeatable, but then a sample depends on the other sentences of its batch.
+    samples_by_batch: bool = False
+
+    def __post_init__(self) -> None:
+        if self.name not in ENGINES:
+            raise InputError(f"There is no engine {self.name!r}. Use one of: {', '.join(ENGINES)}.")
+        if self.threads is not None and not 1 <= self.threads <= _MAX_THREADS:
+            raise InputError(f"--threads must be from 1 to {_MAX_THREADS}, not {self.threads}.")
+
+    def engine(self, codec: Codec, *networks: SavedNetwork) -> Engine:
+        """Several networks search together, as an ensemble."""
+        if self.name != "torch":
+            try:
+                return self._ctranslate2(codec, networks)
+            except _CannotRunError as reason:
+                if self.name != "auto":
+                    raise InputError(f"CTranslate2 {reason}. Use --engine torch.") from None
+        return self._torch(codec, networks)
+
+    def _torch(self, codec: Codec, saved: Sequence[SavedNetwork]) -> Engine:
+        from duolect.device import set_up
+        from duolect.models.ensemble import Ensemble
+        from duolect.models.networks import load_network
+        from duolect.translation.torch_engine import TorchEngine
+
+        networks = [load_network(settings, codec, weights) for settings, weights in saved]
+        network = networks[0] if len(networks) == 1 else Ensemble(networks)
+        return TorchEngine(network.to(set_up(self.device, self.threads)), codec.target)
+
+    def _ctranslate2(self, codec: Codec, saved: Sequence[SavedNetwork]) -> Engine:
+        (settings, weights), *others = saved
+        if others:
+            raise _CannotRunError("runs one model at a time, not an ensemble")
+        if not isinstance(settings, TransformerSettings):
+            raise _CannotRunError("runs only Transformers, and this model is recurrent")
+        try:
+            import ctranslate2
+        except (ImportError, OSError) as error:
+            raise _CannotRunError(f"does not load here ({error})") from None
+        from duolect.translation.ctranslate.conversion import converted
+        from duolect.translation.ctranslate.engine import CTranslate2Engine
+
+        device, index = self._place(ctranslate2.get_cuda_device_count())
+        precision = self.name.partition("-")[2] or _fastest_precision(settings, device)
+        try:
+            translator = ctranslate2.Translator(
+                "model",
+                device,
+                device_index=index,
+                compute_type=precision,
+                inter_threads=(self.threads or _usable_cores()) if device == "cpu" else 1,
+                intra_threads=1,
+                files=converted(settings, codec, weights, precision),
+            )
+            if device != "cpu":  # it looks for the CUDA libraries only when it first needs them
+                translator.translate_batch([["0"]], max_decoding_length=1)
+        except (RuntimeError, ValueError) as error:
+            raise _CannotRunError(f"cannot run this model on {device} here ({error})") from None
+        return CTranslate2Engine(translator, codec, samples_by_batch=self.samples_by_batch)
+
+    def _place(self, cards: int) -> tuple[str, int]:
+        if self.device == "cpu" or (self.device == "auto" and not cards):
+            return "cpu", 0
+        card = re.fullmatch(r"auto|cuda(?::([0-9]{1,4}))?", self.device)
+        if not card or int(card[1] or 0) >= cards:
+            raise _CannotRunError(f"has no device {self.device!r} here")
+        return "cuda", int(card[1] or 0)
+
+
+def _fastest_precision(settings: TransformerSettings, device: str) -> str:
+    import ctranslate2
+
+    has_int8 = device == "cpu" and "int8" in ctranslate2.get_supported_compute_types(device)
+    return "int8" if has_int8 and settings.width >= _LEAST_INT8_WIDTH else "float32"
+
+
+def _usable_cores() -> int:
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked):
+        return min(int(asked), _MAX_THREADS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

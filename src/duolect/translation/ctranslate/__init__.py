@@ -1,0 +1,1 @@
+"""Running a Transformer with CTranslate2. Nothing here imports PyTorch."""
