@@ -7,6 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from duolect.models.settings import TransformerSettings
+from duolect.models.sublayer import Sublayer
+
 # Sentences are short, so the slowest rotation needs no period of thousands of tokens.
 ROTARY_BASE = 100.0
 
@@ -18,7 +21,9 @@ def rotations(positions: Tensor, head_width: int) -> Tensor:
     return torch.complex(angles.cos(), angles.sin())
 
 
-def _rotate(vectors: Tensor, turns: Tensor) -> Tensor:
+def _rotate(vectors: Tensor, turns: Tensor | None) -> Tensor:
+    if turns is None:
+        return vectors
     pairs = torch.view_as_complex(vectors.float().unflatten(-1, (-1, 2)))
     return torch.view_as_real(pairs * turns).flatten(-2).to(vectors.dtype)
 
@@ -51,15 +56,13 @@ class KeyValueCache:
                 filled[: len(hypotheses)] = filled.index_select(0, hypotheses)
 
 
-class Attention(nn.Module):
-    def __init__(self, width: int, heads: int) -> None:
-        super().__init__()
-        self.heads = heads
-        self.norm = nn.LayerNorm(width)
-        self.query = nn.Linear(width, width, bias=False)
-        self.key = nn.Linear(width, width, bias=False)
-        self.value = nn.Linear(width, width, bias=False)
-        self.output = nn.Linear(width, width, bias=False)
+class Attention(Sublayer):
+    def __init__(self, settings: TransformerSettings) -> None:
+        super().__init__(settings)
+        self.heads = settings.heads
+        self.query, self.key, self.value, self.output = (
+            nn.Linear(settings.width, settings.width, settings.biases) for _ in range(4)
+        )
         nn.init.zeros_(self.output.weight)  # each layer starts as the identity
 
     def keys_and_values(self, states: Tensor) -> tuple[Tensor, Tensor]:
@@ -77,17 +80,17 @@ class SelfAttention(Attention):
     def forward(
         self,
         states: Tensor,  # (rows, time, width)
-        turns: Tensor,
+        turns: Tensor | None,
         mask: Tensor | None,
         cache: KeyValueCache | None = None,
         layer: int = 0,
     ) -> Tensor:
-        states = self.norm(states)
-        keys, values = self.keys_and_values(states)
-        queries, keys = _rotate(self._by_head(self.query(states)), turns), _rotate(keys, turns)
+        inputs = self.input_from(states)
+        keys, values = self.keys_and_values(inputs)
+        queries, keys = _rotate(self._by_head(self.query(inputs)), turns), _rotate(keys, turns)
         if cache is not None:
             keys, values = cache.extend(layer, keys, values)
-        return self._mix(queries, keys, values, mask)
+        return self.added_to(states, self._mix(queries, keys, values, mask))
 
 
 class CrossAttention(Attention):
@@ -100,9 +103,9 @@ class CrossAttention(Attention):
         attention: list[Tensor] | None,
     ) -> Tensor:
         # In a search, a sentence's hypotheses become its queries, so its keys are never copied.
-        by_sentence = self.norm(states).reshape(len(keys), -1, states.shape[-1])
+        by_sentence = self.input_from(states).reshape(len(keys), -1, states.shape[-1])
         queries = self._by_head(self.query(by_sentence))
         if attention is not None:
             scores = queries @ keys.mT * keys.shape[-1] ** -0.5 + mask
             attention.append(scores.softmax(-1).mean(dim=1))
-        return self._mix(queries, keys, values, mask).view(states.shape)
+        return self.added_to(states, self._mix(queries, keys, values, mask).view(states.shape))

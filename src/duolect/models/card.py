@@ -3,25 +3,47 @@
 import re
 from collections.abc import Iterable
 
-from duolect.models.manifest import Manifest, TrainingRecord
+from duolect.models.direction import described
+from duolect.models.manifest import Manifest, Origin, TrainingRecord
 
 
 def model_card(manifest: Manifest) -> str:
-    directions = ", ".join(f"{source} to {target}" for source, target in manifest.directions)
     networks = [
         (name, network.settings.architecture, f"{network.parameters:,}")
         for name, network in manifest.networks.items()
     ]
-    sections = [
-        f"# Translator: {_plain(directions)}",
-        "A duolect model. Use it with `duolect translate FOLDER`, or `duolect.load(FOLDER)`.",
-        _table(("Network", "Architecture", "Parameters"), networks),
-    ]
+    sections = [*_opening(manifest), _table(("Network", "Architecture", "Parameters"), networks)]
+    if manifest.origin:
+        sections += _origin_sections(manifest.origin)
     if manifest.training:
         sections += _training_sections(manifest.training)
         if differences := manifest.training.differences:
             sections += ["## What differs from the paper", "\n".join(f"- {d}" for d in differences)]
     return "\n\n".join(sections) + "\n"
+
+
+def _opening(manifest: Manifest) -> list[str]:
+    if manifest.chat:
+        title, command, call = "Chatbot", "chat", ".conversation()"
+    else:
+        title, command, call = f"Translator: {described(manifest.directions)}", "translate", ""
+    use = f"Use it with `duolect {command} FOLDER`, or `duolect.load(FOLDER){call}`."
+    return [f"# {_plain(title)}", f"A duolect model. {use}"]
+
+
+def _origin_sections(origin: Origin) -> list[str]:
+    facts = {
+        "Model": origin.name,
+        "Family": origin.family,
+        "Revision": origin.revision,
+        "Licence": origin.licence or "not stated: ask its makers before you share or sell it",
+        "Changes": ", ".join(origin.changes),
+    }
+    return [
+        "## Origin",
+        "The weights come from a published model, whose licence holds for this one too.",
+        _table(("Fact", "Value"), [(name, fact) for name, fact in facts.items() if fact]),
+    ]
 
 
 def _training_sections(record: TrainingRecord) -> list[str]:

@@ -93,7 +93,7 @@ class ModelFolder:
 
     def read_codec(self, network: StoredNetwork) -> Codec:
         source, target = network.source_vocabulary, network.target_vocabulary
-        tagged = len({direction.target for direction in network.directions}) > 1
+        tagged = network.tagged or len({direction.target for direction in network.directions}) > 1
         saved = self.read(source.file), self.read(target.file)
         return Codec.restore(target.kind, *saved, tagged=tagged)
 

@@ -1,10 +1,11 @@
 """What `model.json` holds. Reading it imports no PyTorch."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_serializer, field_validator
 
-from duolect.models.direction import Direction
+from duolect.models.direction import Block, Direction, compacted, expanded
 from duolect.models.settings import NetworkSettings, SearchSettings
 from duolect.settings import Settings
 from duolect.text.normalisation import Normalisation
@@ -32,6 +33,17 @@ class StoredNetwork(Settings):
     source_vocabulary: StoredVocabulary
     target_vocabulary: StoredVocabulary
     normalisation: Normalisation = Field(default_factory=lambda: Normalisation(normalise=False))
+    tagged: bool = False  # whether its sources carry a language tag even if it has one target
+
+    @field_serializer("directions", when_used="json")
+    def _compacted(self, directions: Sequence[Direction]) -> Sequence[Any]:
+        return compacted(directions)
+
+    @field_validator("directions", mode="before")
+    @classmethod
+    def _expanded(cls, entries: Sequence[Any]) -> list[Direction]:
+        """An entry is two languages, or two lists of them."""
+        return expanded(entry if isinstance(entry[0], str) else Block(*entry) for entry in entries)
 
 
 class InputFile(Settings):
@@ -85,10 +97,32 @@ class TrainingRecord(Settings):
     valid: Validation
 
 
+class StoredChat(Settings):
+    """What makes a network a chatbot."""
+
+    context: int  # earlier turns that the network reads
+    longest_reply: int  # tokens
+    specificity: float  # the weight against replies that would follow any prompt
+    talks: bool = True  # False if it learnt only answers, which it must not give without a fact
+    reasoners: dict[str, StoredFile] = Field(default_factory=dict)  # safetensors, by their kind
+
+
+class Origin(Settings):
+    """The published model that the weights come from. Its licence goes wherever they do."""
+
+    name: str  # on the hub, or that of a folder without its path
+    family: str
+    revision: str | None = None
+    licence: str | None = None
+    changes: tuple[str, ...] = ()  # such as "trimmed"
+
+
 class Manifest(Settings):
     format_version: int = FORMAT_VERSION
     networks: dict[str, StoredNetwork] = Field(min_length=1)
     training: TrainingRecord | None = None
+    chat: StoredChat | None = None
+    origin: Origin | None = None
 
     @property
     def directions(self) -> list[Direction]:
@@ -100,7 +134,8 @@ class Manifest(Settings):
 
     @property
     def files(self) -> set[StoredFile]:
-        return {
+        reasoners = self.chat.reasoners.values() if self.chat else ()
+        return {*reasoners} | {
             file
             for each in self.networks.values()
             for file in (each.weights, each.source_vocabulary.file, each.target_vocabulary.file)

@@ -17,20 +17,38 @@ class TransformerSettings(Settings):
     encoder_layers: int = Field(4, ge=1, le=64)
     decoder_layers: int = Field(4, ge=1, le=64)
     dropout: float = Field(0.1, ge=0, lt=1)
+    # Published models differ in the rest.
+    norm: Literal["pre", "post"] = "pre"  # with "post", no norm closes a stack
+    activation: Literal["relu", "gelu", "swish"] = "relu"
+    positions: Literal["rotary", "marian", "fairseq"] = "rotary"  # the last two add sinusoids
+    biases: bool = False  # in every linear layer
+    scale_embeddings: bool = True  # by the square root of the width
+    tied_output: bool = True  # whether the target's embeddings are the output matrix
+    decoder_heads: int | None = Field(None, ge=1, le=64)  # if not the encoder's
+    decoder_feed_forward: int | None = Field(None, ge=8, le=32_768)  # likewise
 
     @model_validator(mode="after")
     def _heads_divide_the_width(self) -> Self:
-        if self.width % (2 * self.heads):  # rotary positions turn pairs of values
-            raise ValueError(f"width {self.width} must be a multiple of twice {self.heads} heads")
+        for heads in (self.heads, self.of_decoder.heads):
+            if self.positions == "rotary" and self.width % (2 * heads):  # they turn pairs of values
+                raise ValueError(f"width {self.width} must be a multiple of twice {heads} heads")
+            if self.width % heads or self.width % 2:
+                raise ValueError(f"width {self.width} must be even and a multiple of {heads} heads")
         return self
+
+    @property
+    def of_decoder(self) -> Self:
+        """These settings, with the decoder's `heads` and `feed_forward`."""
+        own = {"heads": self.decoder_heads, "feed_forward": self.decoder_feed_forward}
+        return self.model_copy(update={name: value for name, value in own.items() if value})
 
     @property
     def matrix_weights(self) -> tuple[int, int]:
         """In the encoder and in the decoder. They set the cost of a token."""
-        attention, feed_forward = 4 * self.width**2, 2 * self.width * self.feed_forward
+        attention = 4 * self.width**2
         return (
-            self.encoder_layers * (attention + feed_forward),
-            self.decoder_layers * (2 * attention + feed_forward),
+            self.encoder_layers * (attention + 2 * self.width * self.feed_forward),
+            self.decoder_layers * (2 * attention + 2 * self.width * self.of_decoder.feed_forward),
         )
 
     def __str__(self) -> str:
@@ -95,6 +113,7 @@ class SearchSettings(Settings):
     longest_source: int = Field(256, ge=4, le=2048)  # tokens; a longer line goes in parts
     translate_symbols: bool = False  # lines without letters, which otherwise stay as they are
     guard: bool = True  # against output that loops
+    copies: bool = False  # whether training taught it to copy the <keep:N> marks
     no_repeat: int = Field(0, ge=0, le=20)  # if given, no run of this many tokens comes twice
 
     def length_limit(self, source_length: int) -> int:

@@ -1,4 +1,10 @@
-"""The encoder-decoder Transformer: pre-norm, rotary positions, one tied embedding table."""
+"""The encoder-decoder Transformer.
+
+By default it is pre-norm, with rotary positions and one tied table. Settings make it Marian's or
+M2M100's.
+"""
+
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -15,53 +21,58 @@ from duolect.models.batch import Tokens
 from duolect.models.dropout import Dropout
 from duolect.models.seq2seq import Cache, Memory, Network, new_table
 from duolect.models.settings import TransformerSettings
+from duolect.models.sinusoids import sinusoids
+from duolect.models.sublayer import Sublayer
+
+_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": torch.relu_,
+    "gelu": functional.gelu,
+    "swish": functional.silu,
+}
 
 
-class FeedForward(nn.Module):
-    def __init__(self, width: int, inner: int) -> None:
-        super().__init__()
-        self.norm = nn.LayerNorm(width)
-        self.up = nn.Linear(width, inner, bias=False)
-        self.down = nn.Linear(inner, width, bias=False)
+class FeedForward(Sublayer):
+    def __init__(self, settings: TransformerSettings) -> None:
+        super().__init__(settings)
+        self.up = nn.Linear(settings.width, settings.feed_forward, settings.biases)
+        self.down = nn.Linear(settings.feed_forward, settings.width, settings.biases)
+        self._activation = _ACTIVATIONS[settings.activation]
         nn.init.zeros_(self.down.weight)
 
     def forward(self, states: Tensor) -> Tensor:
-        return self.down(self.up(self.norm(states)).relu_())
+        inner = self._activation(self.up(self.input_from(states)))
+        return self.added_to(states, self.down(inner))
 
 
 class EncoderLayer(nn.Module):
     def __init__(self, settings: TransformerSettings) -> None:
         super().__init__()
-        self.attention = SelfAttention(settings.width, settings.heads)
-        self.feed_forward = FeedForward(settings.width, settings.feed_forward)
-        self.dropout = Dropout(settings.dropout)
+        self.attention = SelfAttention(settings)
+        self.feed_forward = FeedForward(settings)
 
-    def forward(self, states: Tensor, turns: Tensor, mask: Tensor) -> Tensor:
-        states = states + self.dropout(self.attention(states, turns, mask))
-        return states + self.dropout(self.feed_forward(states))
+    def forward(self, states: Tensor, turns: Tensor | None, mask: Tensor) -> Tensor:
+        return self.feed_forward(self.attention(states, turns, mask))
 
 
 class DecoderLayer(nn.Module):
     def __init__(self, settings: TransformerSettings, number: int) -> None:
         super().__init__()
         self.number = number
-        self.attention = SelfAttention(settings.width, settings.heads)
-        self.cross = CrossAttention(settings.width, settings.heads)
-        self.feed_forward = FeedForward(settings.width, settings.feed_forward)
-        self.dropout = Dropout(settings.dropout)
+        self.attention = SelfAttention(settings)
+        self.cross = CrossAttention(settings)
+        self.feed_forward = FeedForward(settings)
 
     def forward(
         self,
         states: Tensor,
-        turns: Tensor,
+        turns: Tensor | None,
         mask: Tensor | None,
         source: tuple[Tensor, Tensor, Tensor],  # keys, values, mask
         cache: KeyValueCache | None,
         attention: list[Tensor] | None,
     ) -> Tensor:
-        states = states + self.dropout(self.attention(states, turns, mask, cache, self.number))
-        states = states + self.dropout(self.cross(states, *source, attention))
-        return states + self.dropout(self.feed_forward(states))
+        states = self.attention(states, turns, mask, cache, self.number)
+        return self.feed_forward(self.cross(states, *source, attention))
 
 
 class Transformer(Network):
@@ -72,21 +83,29 @@ class Transformer(Network):
         self.settings = settings
         self.embedding = new_table(size, settings.width)
         self.source_embedding = new_table(source_size, settings.width) if source_size else None
+        self.output = None if settings.tied_output else new_table(size, settings.width)
         self.output_bias = nn.Parameter(torch.zeros(size))
         self.dropout = Dropout(settings.dropout)
         self.encoder = nn.ModuleList(EncoderLayer(settings) for _ in range(settings.encoder_layers))
-        self.encoder_norm = nn.LayerNorm(settings.width)
+        closing_norm = nn.LayerNorm if settings.norm == "pre" else nn.Identity
+        self.encoder_norm = closing_norm(settings.width)
         self.decoder = nn.ModuleList(
-            DecoderLayer(settings, number) for number in range(settings.decoder_layers)
+            DecoderLayer(settings.of_decoder, number) for number in range(settings.decoder_layers)
         )
-        self.decoder_norm = nn.LayerNorm(settings.width)
+        self.decoder_norm = closing_norm(settings.width)
 
-    def _embed(self, table: Tensor, tokens: Tokens) -> tuple[Tensor, Tensor]:
-        states = self.dropout(functional.embedding(tokens.ids, table) * self.settings.width**0.5)
-        return states, rotations(tokens.positions, self.settings.width // self.settings.heads)
+    def _embed(self, table: Tensor, tokens: Tokens, heads: int) -> tuple[Tensor, Tensor | None]:
+        """The first states, and the rotations for attention if positions are rotary."""
+        width, positions = self.settings.width, self.settings.positions
+        states = functional.embedding(tokens.ids, table)
+        if self.settings.scale_embeddings:
+            states = states * width**0.5
+        if positions == "rotary":
+            return self.dropout(states), rotations(tokens.positions, width // heads)
+        return self.dropout(states + sinusoids(tokens.positions, width, positions)), None
 
     def encode(self, source: Tokens) -> Memory:
-        states, turns = self._embed(self.tables()[0], source)
+        states, turns = self._embed(self.tables()[0], source, self.settings.heads)
         mask = segment_mask(source.segments, source.segments)
         for layer in self.encoder:
             states = layer(states, turns, mask)
@@ -107,7 +126,7 @@ class Transformer(Network):
         attention: list[Tensor] | None = None,
     ) -> Tensor:
         assert cache is None or isinstance(cache, KeyValueCache)
-        states, turns = self._embed(self.embedding.weight, target)
+        states, turns = self._embed(self.embedding.weight, target, heads=memory[1].shape[1])
         mask = None if cache else segment_mask(target.segments, target.segments, causal=True)
         source_mask = segment_mask(target.segments.reshape(len(memory[0]), -1), memory[0])
         for layer, keys, values in zip(self.decoder, memory[1::2], memory[2::2], strict=True):
@@ -117,4 +136,4 @@ class Transformer(Network):
         return self.decoder_norm(states)
 
     def output_layer(self) -> tuple[Tensor, Tensor]:
-        return self.embedding.weight, self.output_bias
+        return (self.output or self.embedding).weight, self.output_bias

@@ -1,6 +1,5 @@
 """A SentencePiece vocabulary that loses nothing: `decode(encode(text)) == text`."""
 
-import codecs
 import io
 import logging
 from collections import Counter
@@ -9,30 +8,27 @@ from functools import cached_property
 from itertools import chain
 from typing import Self
 
-import regex
 import sentencepiece
 
 from duolect.text.settings import VocabularySettings
-from duolect.text.splitting import UNSPACED
-from duolect.text.vocabulary import Vocabulary, control_names
+from duolect.text.spelling import SPACE_MARK, SpeltVocabulary
+from duolect.text.vocabulary import control_names
 
 log = logging.getLogger(__name__)
 
-_SPACE_MARK = "\u2581"  # SentencePiece's own sign for a space
-_WORD_START = regex.compile(rf"[\s\p{{P}}\p{{S}}]|{UNSPACED.pattern}")
 _BYTES = 256
 _KNOWN_WORDS = 200_000
 _LEAST_COUNT = 3  # of a piece in the corpus; a name on both sides of one pair has two
 
 
-class Subwords(Vocabulary):
+class Subwords(SpeltVocabulary):
     kind = "subwords"
 
     def __init__(self, saved: bytes) -> None:
         self._saved = saved
-        self._pieces = sentencepiece.SentencePieceProcessor(model_proto=saved)
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=saved)
         self._known: dict[str, tuple[int, ...]] = {}
-        self._mark_ids = [self._pieces.piece_to_id(f"<0x{b:02X}>") for b in _SPACE_MARK.encode()]
+        self._mark_ids = [self._processor.piece_to_id(f"<0x{b:02X}>") for b in SPACE_MARK.encode()]
 
     @classmethod
     def learn(
@@ -100,60 +96,40 @@ class Subwords(Vocabulary):
             self._known = {}
         known, sentences = self._known, [text.split(" ") for text in texts]
         new = list(set(chain.from_iterable(sentences)).difference(known))
-        encoded = self._pieces.encode([" " + word for word in new], num_threads=1)
+        encoded = self._processor.encode([" " + word for word in new], num_threads=1)
         for word, ids in zip(new, encoded, strict=True):
-            known[word] = tuple(self._encode_with_marks(" " + word) if _SPACE_MARK in word else ids)
+            known[word] = tuple(self._encode_with_marks(" " + word) if SPACE_MARK in word else ids)
         return [list(chain.from_iterable(map(known.__getitem__, words))) for words in sentences]
 
     def _encode_with_marks(self, text: str) -> list[int]:
         """A literal U+2581 would come back as a space, so it is spelt in bytes."""
-        first, *others = self._pieces.encode(text.split(_SPACE_MARK))
+        first, *others = self._processor.encode(text.split(SPACE_MARK))
         return first + [token for part in others for token in self._mark_ids + part]
 
     def tokens(self, text: str, language: str = "") -> list[str]:
         return self.spell(self.encode(text))
 
-    def spell(self, ids: Sequence[int]) -> list[str]:
-        """A character that is spelt in bytes appears at the last of them."""
-        decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
-        return [decode(self._bytes[token]) for token in ids]
+    @cached_property
+    def pieces(self) -> list[str]:
+        pieces = self._processor.id_to_piece(list(range(len(self))))
+        for token in (self.unknown_id, *self.controls.values()):
+            pieces[token] = ""
+        return pieces
+
+    @property
+    def splitter(self) -> bytes:
+        return self._saved
 
     @cached_property
-    def _bytes(self) -> list[bytes]:
-        pieces = self._pieces.id_to_piece(list(range(len(self))))
-        spelt = [piece.replace(_SPACE_MARK, " ").encode() for piece in pieces]
-        first = self._pieces.piece_to_id("<0x00>")
-        spelt[first : first + _BYTES] = [bytes([value]) for value in range(_BYTES)]
-        for token in (*self.silent_ids, self.end_id):
-            spelt[token] = b""
-        return spelt
-
-    def join(self, tokens: Sequence[str], language: str = "") -> str:
-        return "".join(tokens).removeprefix(" ")
-
-    def starts_word(self, token: str) -> bool:
-        return bool(_WORD_START.match(token))
-
-    def word_ids(self) -> dict[str, int]:
-        starts = ((spelt, token) for token, spelt in enumerate(self._bytes) if spelt[:1] == b" ")
-        return {spelt[1:].decode(): token for spelt, token in starts if spelt.strip()}
-
-    def control_id(self, name: str) -> int:
-        token = self._pieces.piece_to_id(name)
-        if not self._pieces.is_control(token):
-            raise KeyError(name)
-        return token
-
-    @cached_property
-    def silent_ids(self) -> list[int]:
-        controls = filter(self._pieces.is_control, range(len(self)))
-        return [self.unknown_id, *(token for token in controls if token != self.end_id)]
+    def controls(self) -> dict[str, int]:
+        tokens = filter(self._processor.is_control, range(len(self)))
+        return {self._processor.id_to_piece(token): token for token in tokens}
 
     def to_bytes(self) -> bytes:
         return self._saved
 
     def __len__(self) -> int:
-        return self._pieces.get_piece_size()
+        return self._processor.get_piece_size()
 
 
 def _fitting_size(characters: Counter[str]) -> int:

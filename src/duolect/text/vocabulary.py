@@ -1,9 +1,11 @@
 """What every vocabulary offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 PLACEHOLDERS = 16
+SYNTHETIC, TURN, FACT = "<synthetic>", "<turn>", "<fact>"
 
 
 def language_control(language: str) -> str:
@@ -11,14 +13,19 @@ def language_control(language: str) -> str:
     return f"<to:{language}>"
 
 
+def language_label(language: str) -> str:
+    """The control token that says that the text after it is in `language`."""
+    return f"<in:{language}>"
+
+
 def control_names(languages: Iterable[str]) -> list[str]:
     """The control tokens that a new vocabulary reserves. No text ever encodes to one."""
     placeholders = [f"<keep:{number}>" for number in range(PLACEHOLDERS)]
-    return ["<synthetic>", "<turn>", "<fact>", *placeholders, *map(language_control, languages)]
+    return [SYNTHETIC, TURN, FACT, *placeholders, *map(language_control, languages)]
 
 
 class Vocabulary(ABC):
-    """Text to ids and back. It owns the special ids."""
+    """Text to ids and back. It owns the special ids, which differ in published models."""
 
     kind: str  # its name in a model's manifest
     is_closed = False  # whether some text encodes to the unknown id
@@ -32,6 +39,18 @@ class Vocabulary(ABC):
 
     def decode(self, ids: Sequence[int], language: str = "") -> str:
         return self.join(self.spell(ids), language)
+
+    def control_id(self, name: str) -> int:
+        """Raises KeyError if there is none: a published model has only its language tags."""
+        return self.controls[name]
+
+    @cached_property
+    def labels_languages(self) -> bool:
+        """Whether each text starts with the label of its own language."""
+        return any(name.startswith("<in:") for name in self.controls)
+
+    def shares_ids_with(self, other: "Vocabulary") -> bool:
+        return self is other
 
     @abstractmethod
     def encode_all(self, texts: Sequence[str], language: str = "") -> list[list[int]]:
@@ -55,8 +74,10 @@ class Vocabulary(ABC):
     def word_ids(self) -> dict[str, int]:
         """The whole words that have an id of their own."""
 
+    @property
     @abstractmethod
-    def control_id(self, name: str) -> int: ...
+    def controls(self) -> Mapping[str, int]:
+        """The ids of the control tokens, by name."""
 
     @property
     @abstractmethod

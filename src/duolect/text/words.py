@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import regex
 
+from duolect.text.languages import language_code
 from duolect.text.settings import VocabularySettings
 from duolect.text.splitting import UNSPACED
 from duolect.text.vocabulary import Vocabulary, control_names
@@ -28,10 +29,10 @@ class Words(Vocabulary):
 
     def __init__(self, saved: bytes) -> None:
         self._saved, content = saved, json.loads(saved)
-        self._controls: list[str] = content["controls"]
         self._lower_case: bool = content["lower_case"]
         self._is_tokenised: bool = content["is_tokenised"]
-        self._words: list[str] = [*self._controls, *content["words"]]
+        self._words: list[str] = [*content["controls"], *content["words"]]
+        self._controls = {name: token for token, name in enumerate(content["controls"])}
         self._ids = {word: n for n, word in enumerate(content["words"], len(self._controls))}
 
     @classmethod
@@ -83,12 +84,13 @@ class Words(Vocabulary):
     def word_ids(self) -> dict[str, int]:
         return self._ids
 
-    def control_id(self, name: str) -> int:
-        return self._controls.index(name)
+    @property
+    def controls(self) -> Mapping[str, int]:
+        return self._controls
 
     @property
     def silent_ids(self) -> list[int]:
-        return [token for token in range(len(self._controls)) if token != self.end_id]
+        return [token for token in self._controls.values() if token != self.end_id]
 
     def to_bytes(self) -> bytes:
         return self._saved
@@ -101,7 +103,7 @@ class Words(Vocabulary):
 def _moses(language: str) -> tuple[Any, Any]:
     from sacremoses import MosesDetokenizer, MosesTokenizer  # slow to import
 
-    code = language.lower().split("-")[0]
+    code = language_code(language)
     return MosesTokenizer(code), MosesDetokenizer(code)
 
 
