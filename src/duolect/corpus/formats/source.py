@@ -1,6 +1,7 @@
 """What every reader is given: its files, and the record of one pass over them."""
 
 import logging
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -94,6 +95,19 @@ class Reading:
 def unpacked_name(name: str) -> str:
     path = PurePath(name)
     return path.stem if path.suffix.lower() in files.COMPRESSED_SUFFIXES else name
+
+
+def weight_in(text: str, file: object, unit: str, number: int) -> float:
+    try:
+        weight = float(text.replace(",", ".").strip() or 1)
+    except ValueError:
+        weight = math.nan
+    if not 0 <= weight < math.inf:
+        raise InputError(
+            f"{file}, {unit} {number}: the weight is {text[:40]!r}. "
+            "Write a number from 0 up, such as 0.5 or 2."
+        )
+    return weight
 
 
 def line_at(text: str, position: int) -> int:

@@ -2,13 +2,12 @@
 
 import itertools
 import logging
-import math
 from collections.abc import Iterable, Iterator
 
 from duolect.corpus.formats.columns import Cells, Layout, find_layout
 from duolect.corpus.formats.order import in_order
 from duolect.corpus.formats.sides import Labelled
-from duolect.corpus.formats.source import Reading, Row, Source
+from duolect.corpus.formats.source import Reading, Row, Source, weight_in
 from duolect.errors import InputError
 from duolect.text.languages import same_language
 
@@ -86,16 +85,7 @@ class Table:
             self._report_ragged(ragged, first_ragged, number, width)
 
     def _weight(self, cell: str, number: int) -> float:
-        try:
-            weight = float(cell.replace(",", ".").strip() or 1)
-        except ValueError:
-            weight = math.nan
-        if not 0 <= weight < math.inf:
-            raise InputError(
-                f"{self.place}, {self._unit} {number}: the weight is {cell[:40]!r}. "
-                "Write a number from 0 up, such as 0.5 or 2."
-            )
-        return weight
+        return weight_in(cell, self.place, self._unit, number)
 
     def _report_ragged(self, count: int, first: int, total: int, width: int) -> None:
         message = (
