@@ -11,7 +11,15 @@ from duolect.files.opening import (
     open_bytes,
     zip_members,
 )
-from duolect.files.text import detect_encoding, read_line_blocks, read_lines, read_text_blocks
+from duolect.files.text import (
+    as_utf8,
+    declares_encoding,
+    decoded,
+    detect_encoding,
+    read_line_blocks,
+    read_lines,
+    read_text_blocks,
+)
 from duolect.files.writing import output_file, output_stream, replacing, write_atomically
 
 PathLike = str | os.PathLike[str]
@@ -20,8 +28,11 @@ __all__ = [
     "COMPRESSED_SUFFIXES",
     "Member",
     "PathLike",
+    "as_utf8",
     "check_archive_size",
     "content_digest",
+    "declares_encoding",
+    "decoded",
     "detect_encoding",
     "naming_faults",
     "open_bytes",

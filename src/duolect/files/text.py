@@ -16,10 +16,13 @@ from duolect.files.opening import BLOCK_BYTES, Member, byte_blocks
 log = logging.getLogger(__name__)
 
 MAX_LINE_CHARACTERS = 10_000_000
-# How XML and gettext files name their own encoding.
+# How XML, HTML and gettext files name their own encoding.
 _DECLARATION = re.compile(
-    rb"""(?:\A\s*<\?xml[^>]*encoding=["']|\n"Content-Type: text/plain; charset=)([\w-]+)"""
+    rb"""(?:\A\s*<\?xml[^>]*encoding\s*=\s*["']|[\r\n]"Content-Type: text/plain; charset="""
+    rb"""|\A(?=\s*<)(?s:.*?)<meta\s[^<>]*?charset\s*=\s*["']?)([\w-]+)""",
+    re.IGNORECASE,
 )
+_DECLARED_WITHIN = 10_000  # bytes
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030"}  # what files so labelled really hold
 
 
@@ -53,9 +56,34 @@ def detect_encoding(path: Path | Member | None, first: bytes | None = None) -> s
     return _encoding_of(sample, str(path or "standard input"), _declared_encoding(first))
 
 
+def decoded(content: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
+    """The text of a file that is held in memory, with any byte order mark, and its encoding."""
+    blocks = [content[at : at + BLOCK_BYTES] for at in range(0, len(content), BLOCK_BYTES)]
+    if encoding is None:
+        sample = next((block for block in blocks if not block.isascii()), content[:BLOCK_BYTES])
+        encoding = _encoding_of(sample, name, _declared_encoding(content))
+    encoding = _known(encoding).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):  # these would drop the mark, and forget the byte order
+        encoding += "-be" if content.startswith("\ufeff".encode(f"{encoding}-be")) else "-le"
+    return "".join(_decode(blocks, encoding, name)), encoding
+
+
+def as_utf8(text: str) -> bytes:
+    """UTF-8, which the text then names if it names an encoding at all."""
+    content = text.encode()
+    found = _DECLARATION.search(content, 0, _DECLARED_WITHIN)
+    if found and found[1].lower() != b"utf-8":
+        return content[: found.start(1)] + b"UTF-8" + content[found.end(1) :]
+    return content
+
+
+def declares_encoding(content: bytes) -> bool:
+    return bool(_DECLARATION.search(content, 0, _DECLARED_WITHIN))
+
+
 def _declared_encoding(first: bytes) -> str | None:
     """A legacy encoding that the file names. A claim to be Unicode is checked, not believed."""
-    if found := _DECLARATION.search(first, 0, 10_000):
+    if found := _DECLARATION.search(first, 0, _DECLARED_WITHIN):
         with suppress(LookupError):
             name = codecs.lookup(found[1].decode()).name
             return None if name.startswith(("utf", "ascii")) else _SUPERSETS.get(name, name)
@@ -80,12 +108,16 @@ def _encoding_of(sample: bytes, name: str, declared: str | None) -> str:
     return found
 
 
-def _decode(blocks: Iterable[bytes], encoding: str, name: str) -> Iterator[str]:
+def _known(encoding: str) -> str:
     try:
         "".encode(encoding)
     except LookupError:
         raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
-    decoder = codecs.getincrementaldecoder(encoding)()
+    return codecs.lookup(encoding).name
+
+
+def _decode(blocks: Iterable[bytes], encoding: str, name: str) -> Iterator[str]:
+    decoder = codecs.getincrementaldecoder(_known(encoding))()
     line = 1
     for block in itertools.chain(blocks, [b""]):
         try:

@@ -1,0 +1,93 @@
+import lxml.html
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from duolect.documents import document_text, translate_html
+from duolect.translation.markup import MarkedTranslation
+
+PAGE = """<!DOCTYPE html>
+<html lang="de"><head><meta charset="utf-8"><title>Ein Titel</title>
+<meta name="description" content="Kurz gesagt"><meta name="viewport" content="width=1">
+<style>p > a { color: red }</style><script>if (a<b) say("<p>Hallo</p>")</script></head>
+<body><!-- eine Notiz -->
+<nav><a href="/">Start</a> | <a href="/hilfe" title='Mehr Hilfe'>Hilfe</a></nav>
+<P CLASS=erster>Ein <b>roter
+   Hund</b> ruft <code>bell()</code>&nbsp;&amp; geht.
+<p translate="no">Marke <span translate="yes">Wort</span><img alt="Logo">
+<ul><li class="notranslate">Name<li><img src=a.png alt=Katze> Punkt</ul>
+<pre>  x = 1</pre><textarea placeholder="Dein Text">roh</textarea>
+<input type=submit value="Los"><input type=submit name=go value="Los">
+{% if a %}Ja {{ name }}{% endif %}
+</body></html>
+"""
+
+
+def test_only_the_prose_of_a_page_changes(desk):
+    expected = PAGE.replace('lang="de"', 'lang="en"').replace("alt=Katze", 'alt="KATZE"')
+    for words in ("Ein Titel", "Kurz gesagt", "Start", "Mehr Hilfe", "Hilfe", "Wort", "Punkt"):
+        expected = expected.replace(words, words.upper())
+    for words in ("Dein Text", "Ja ", "Ein ", "ruft", "geht"):
+        expected = expected.replace(words, words.upper())
+    expected = expected.replace("roter\n   Hund", "ROTER HUND").replace("Los", "LOS", 1)
+    assert desk("a.html", PAGE) == expected
+    assert "Ein «1»roter Hund«/1» ruft «2/»\xa0& geht." in desk.asked
+    assert {"Start", "Hilfe", "Punkt", "Ja «1/»"} < set(desk.asked)
+    assert {s.place for s in desk.segments if s.source.endswith("geht.")} == {"line 7"}
+
+
+def test_tags_go_where_the_translator_puts_them(desk):
+    page = '<p><em>Er hat <a href="x"><b>den Hund</b></a> <i>gesehen </i>hier</em></p>'
+    by = {"Er hat «1»den Hund«/1» «2»gesehen«/2» hier": "He «2»saw«/2»«1» the dog«/1» here"}
+    expected = '<p><em>He <i>saw</i> <a href="x"><b>the dog</b></a> here</em></p>'
+    assert desk("a.htm", page, by) == expected
+
+
+def test_a_translation_stays_text(desk):
+    odd = """</p><script>"a" & 'b' --> &amp;"""
+    page = lxml.html.fromstring(desk("a.html", "<p title='Ja'>Nein</p>", lambda _: odd))
+    assert (page.text, page.get("title"), len(page)) == (odd, odd, 0)
+
+
+def test_a_sentence_runs_over_a_line_break_but_an_address_does_not(desk):
+    page = "<p>Ein Hund läuft<br>über die Wiese.</p><p>Hauptstraße 1<br/>Berlin</p>"
+    by = {"Ein Hund läuft über die Wiese.": "A dog is running over the meadow."}
+    assert desk("a.html", page, by).startswith("<p>A dog is running<br>over the meadow.</p>")
+    assert desk.asked[1:] == ["Hauptstraße 1", "Berlin"]
+
+
+@pytest.mark.parametrize(
+    ("head", "start"),
+    [('<meta charset="ISO-8859-1">', '<meta charset="UTF-8">'), ("", "\ufeff")],
+)
+def test_a_legacy_page_says_that_it_is_now_utf8(desk, head, start):
+    page = f"{head}<p>Schöne Grüße aus der Küche</p>".encode("cp1252")
+    assert desk("a.html", page, lambda _: "你好").decode() == f"{start}<p>你好</p>"
+
+
+def test_a_fragment_and_its_words():
+    def translate(segments):
+        return [MarkedTranslation(("Hello",), 1.0) for _ in segments]
+
+    assert translate_html("<b>Hallo</b>\r\n<p>", translate) == "<b>Hello</b>\r\n<p>"
+    assert document_text(b"<p>Ein <b>Hund</b><p>Ein <i>Hund</i>", "a.html") == ["Ein Hund"]
+
+
+SOUP = ["<p>", "</p>", "<b>", "</b>", "<i>", "</i>", "<br>", "<a href=x>", "</a>", "<code>"]
+SOUP += ["</code>", "<img alt='ein Bild'>", "<!-- c -->", "Wort", "zwei worte.", " ", "\n", "\r\n"]
+
+
+@given(st.lists(st.sampled_from([*SOUP, "&amp;", "&auml", "<", "<x y='", "\t", "{{"]), max_size=25))
+def test_any_soup_comes_back_the_same(desk, parts):
+    assert desk("a.html", "".join(parts), str) == "".join(parts)
+
+
+@given(st.lists(st.sampled_from(SOUP), max_size=25))
+def test_any_soup_keeps_its_markup_and_its_words(desk, parts):
+    page = "".join(parts)
+    assert "".join(desk("a.html", page).lower().split()) == "".join(page.lower().split())
+
+
+@pytest.mark.parametrize("part", ["<b>a", "<a ", "<!--", "{{", "<p>a<i>", "<a b='", "<i></i>"])
+def test_deep_and_unclosed_markup_is_no_trouble(desk, part):
+    assert desk("a.html", part * 3_000 + "b", str) == part * 3_000 + "b"
