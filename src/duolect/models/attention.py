@@ -3,27 +3,31 @@
 Keys, values and queries are (rows, heads, time, head width).
 """
 
+from abc import ABC, abstractmethod
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from duolect.models.settings import TransformerSettings
+from duolect.models.settings import ROTARY_BASE, TransformerSettings
 from duolect.models.sublayer import Sublayer
-
-# Sentences are short, so the slowest rotation needs no period of thousands of tokens.
-ROTARY_BASE = 100.0
 
 
 def rotations(positions: Tensor, head_width: int) -> Tensor:
     """Unit complex numbers (rows, 1, time, head width / 2) that encode each position."""
     exponents = torch.arange(0, head_width, 2, device=positions.device) / -head_width
     angles = positions[:, None, :, None] * ROTARY_BASE**exponents
+    if torch.compiler.is_exporting():  # ONNX has no complex numbers, so it gets their two parts
+        return torch.stack([angles.cos(), angles.sin()], -1)
     return torch.complex(angles.cos(), angles.sin())
 
 
 def _rotate(vectors: Tensor, turns: Tensor | None) -> Tensor:
     if turns is None:
         return vectors
+    if torch.compiler.is_exporting():
+        (x, y), (cos, sin) = vectors.unflatten(-1, (-1, 2)).unbind(-1), turns.unbind(-1)
+        return torch.stack([x * cos - y * sin, x * sin + y * cos], -1).flatten(-2)
     pairs = torch.view_as_complex(vectors.float().unflatten(-1, (-1, 2)))
     return torch.view_as_real(pairs * turns).flatten(-2).to(vectors.dtype)
 
@@ -35,19 +39,37 @@ def segment_mask(queries: Tensor, keys: Tensor, *, causal: bool = False) -> Tens
     return torch.where(allowed.tril() if causal else allowed, 0.0, -torch.inf)[:, None]
 
 
-class KeyValueCache:
-    """The keys and values of every decoder layer, allocated once and written by position."""
+class StepCache(ABC):
+    """The keys and values of every decoder layer, from the steps so far."""
+
+    @abstractmethod
+    def extend(self, layer: int, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
+        """Store one step of a layer, and return all of its steps so far."""
+
+    def mask(self) -> Tensor | None:
+        """What to add to the attention scores, if `extend` also returns unwritten places."""
+        return None
+
+    @abstractmethod
+    def advance(self) -> None:
+        """Every layer has stored this step."""
+
+
+class KeyValueCache(StepCache):
+    """Allocated once and written by position."""
 
     def __init__(self, layers: int, shape: tuple[int, int, int, int], like: Tensor) -> None:
         self._buffers = [(like.new_empty(shape), like.new_empty(shape)) for _ in range(layers)]
         self.length = 0
 
     def extend(self, layer: int, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
-        """Store one step of a layer, and return all of its steps so far."""
         rows, end = len(keys), self.length + 1
         all_keys, all_values = (buffer[:rows, :, :end] for buffer in self._buffers[layer])
         all_keys[:, :, -1:], all_values[:, :, -1:] = keys, values
         return all_keys, all_values
+
+    def advance(self) -> None:
+        self.length += 1
 
     def select(self, hypotheses: Tensor) -> None:
         for layer in self._buffers:
@@ -82,7 +104,7 @@ class SelfAttention(Attention):
         states: Tensor,  # (rows, time, width)
         turns: Tensor | None,
         mask: Tensor | None,
-        cache: KeyValueCache | None = None,
+        cache: StepCache | None = None,
         layer: int = 0,
     ) -> Tensor:
         inputs = self.input_from(states)
@@ -103,7 +125,7 @@ class CrossAttention(Attention):
         attention: list[Tensor] | None,
     ) -> Tensor:
         # In a search, a sentence's hypotheses become its queries, so its keys are never copied.
-        by_sentence = self.input_from(states).reshape(len(keys), -1, states.shape[-1])
+        by_sentence = self.input_from(states).reshape(keys.shape[0], -1, states.shape[-1])
         queries = self._by_head(self.query(by_sentence))
         if attention is not None:
             scores = queries @ keys.mT * keys.shape[-1] ** -0.5 + mask

@@ -44,7 +44,7 @@ class Seq2Seq(nn.Module, ABC):
 
         With a cache, `target` is the next token of each hypothesis, and those of one sentence
         stand together. So it has `beam` rows for each row of the memory.
-        Each layer that attends adds its weights (rows, width, source width) to `attention`.
+        The layer that aligns words adds its weights (rows, width, source width) to `attention`.
         """
 
     @abstractmethod
@@ -61,7 +61,7 @@ class Seq2Seq(nn.Module, ABC):
         return found.where(batch.target.segments > 0, 0.0)
 
     def mean_attention(self, batch: Batch) -> Tensor:
-        """Where each gold token looks (rows, width, source width), over all heads and layers."""
+        """Where each gold token looks (rows, width, source width), as the mean of all heads."""
         layers: list[Tensor] = []
         self.decode(batch.target, self.encode(batch.source), attention=layers)
         return torch.stack(layers).mean(0)

@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 from duolect.settings import Settings
 
 MAX_BEAM = 100
+# Sentences are short, so the slowest rotation needs no period of thousands of tokens.
+ROTARY_BASE = 100.0
 
 
 class TransformerSettings(Settings):
@@ -35,6 +37,11 @@ class TransformerSettings(Settings):
             if self.width % heads or self.width % 2:
                 raise ValueError(f"width {self.width} must be even and a multiple of {heads} heads")
         return self
+
+    @property
+    def alignment_layer(self) -> int:
+        """The decoder layer whose attention is shown. The last but one aligns words best."""
+        return max(0, self.decoder_layers - 2)
 
     @property
     def of_decoder(self) -> Self:

@@ -1,17 +1,19 @@
-"""The fixed position vectors that published models add to their embeddings."""
+"""The fixed position vectors that published models add to their embeddings. No PyTorch here."""
 
-import math
-
-import torch
-from torch import Tensor
+import numpy as np
 
 
-def sinusoids(positions: Tensor, width: int, kind: str) -> Tensor:
-    """A vector (..., width) for each position from 0: first the sines, then the cosines.
+def waves(width: int, kind: str) -> np.ndarray:
+    """Rates and phases (2, width). The vector of position p, from 0, is sin(p * rates + phases).
 
-    Fairseq counts from 2, and its last rate is exactly 1 / 10,000, which Marian's stops short of.
+    Sines come first, then cosines. Fairseq counts from 2, and its last rate is exactly 1 / 10,000,
+    which Marian's stops short of.
     """
     first, steps = (2, width // 2 - 1) if kind == "fairseq" else (0, width // 2)
-    rates = (torch.arange(width // 2, device=positions.device) * -(math.log(10_000) / steps)).exp()
-    angles = (positions[..., None] + first) * rates
-    return torch.cat([angles.sin(), angles.cos()], dim=-1)
+    rates = np.tile(10_000 ** (np.arange(width // 2) / -steps), 2)
+    return np.stack([rates, first * rates + np.repeat([0, np.pi / 2], width // 2)])
+
+
+def sinusoid_table(length: int, width: int, kind: str) -> np.ndarray:  # (length, width)
+    rates, phases = waves(width, kind)
+    return np.sin(np.arange(length)[:, None] * rates + phases).astype(np.float32)

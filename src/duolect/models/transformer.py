@@ -14,6 +14,7 @@ from duolect.models.attention import (
     CrossAttention,
     KeyValueCache,
     SelfAttention,
+    StepCache,
     rotations,
     segment_mask,
 )
@@ -21,7 +22,7 @@ from duolect.models.batch import Tokens
 from duolect.models.dropout import Dropout
 from duolect.models.seq2seq import Cache, Memory, Network, new_table
 from duolect.models.settings import TransformerSettings
-from duolect.models.sinusoids import sinusoids
+from duolect.models.sinusoids import waves
 from duolect.models.sublayer import Sublayer
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -68,7 +69,7 @@ class DecoderLayer(nn.Module):
         turns: Tensor | None,
         mask: Tensor | None,
         source: tuple[Tensor, Tensor, Tensor],  # keys, values, mask
-        cache: KeyValueCache | None,
+        cache: StepCache | None,
         attention: list[Tensor] | None,
     ) -> Tensor:
         states = self.attention(states, turns, mask, cache, self.number)
@@ -93,6 +94,9 @@ class Transformer(Network):
             DecoderLayer(settings.of_decoder, number) for number in range(settings.decoder_layers)
         )
         self.decoder_norm = closing_norm(settings.width)
+        if settings.positions != "rotary":
+            fixed = torch.from_numpy(waves(settings.width, settings.positions)).float()
+            self.register_buffer("waves", fixed, persistent=False)
 
     def _embed(self, table: Tensor, tokens: Tokens, heads: int) -> tuple[Tensor, Tensor | None]:
         """The first states, and the rotations for attention if positions are rotary."""
@@ -102,7 +106,8 @@ class Transformer(Network):
             states = states * width**0.5
         if positions == "rotary":
             return self.dropout(states), rotations(tokens.positions, width // heads)
-        return self.dropout(states + sinusoids(tokens.positions, width, positions)), None
+        rates, phases = self.get_buffer("waves")
+        return self.dropout(states + (tokens.positions[..., None] * rates + phases).sin()), None
 
     def encode(self, source: Tokens) -> Memory:
         states, turns = self._embed(self.tables()[0], source, self.settings.heads)
@@ -125,14 +130,17 @@ class Transformer(Network):
         cache: Cache | None = None,
         attention: list[Tensor] | None = None,
     ) -> Tensor:
-        assert cache is None or isinstance(cache, KeyValueCache)
+        assert cache is None or isinstance(cache, StepCache)
         states, turns = self._embed(self.embedding.weight, target, heads=memory[1].shape[1])
-        mask = None if cache else segment_mask(target.segments, target.segments, causal=True)
-        source_mask = segment_mask(target.segments.reshape(len(memory[0]), -1), memory[0])
+        mask = (
+            cache.mask() if cache else segment_mask(target.segments, target.segments, causal=True)
+        )
+        source_mask = segment_mask(target.segments.reshape(memory[0].shape[0], -1), memory[0])
         for layer, keys, values in zip(self.decoder, memory[1::2], memory[2::2], strict=True):
-            states = layer(states, turns, mask, (keys, values, source_mask), cache, attention)
+            shown = attention if layer.number == self.settings.alignment_layer else None
+            states = layer(states, turns, mask, (keys, values, source_mask), cache, shown)
         if cache:
-            cache.length += 1
+            cache.advance()
         return self.decoder_norm(states)
 
     def output_layer(self) -> tuple[Tensor, Tensor]:

@@ -20,6 +20,11 @@ def is_byte(piece: str) -> bool:
     return len(piece) == 6 and _BYTE.fullmatch(piece) is not None
 
 
+def is_merged(piece: str) -> bool:
+    """Whether it has several characters."""
+    return len(piece) > 1 and not is_byte(piece)
+
+
 def bytes_of(piece: str) -> bytes:
     return bytes.fromhex(piece[3:5]) if is_byte(piece) else piece.replace(SPACE_MARK, " ").encode()
 
@@ -41,11 +46,7 @@ class SpeltVocabulary(Vocabulary):
         """The SentencePiece model that cuts text into pieces."""
 
     def spell(self, ids: Sequence[int]) -> list[str]:
-        return spelt([self._bytes[token] for token in ids])
-
-    @cached_property
-    def _bytes(self) -> list[bytes]:
-        return list(map(bytes_of, self.pieces))
+        return spelt([bytes_of(self.pieces[token]) for token in ids])
 
     def join(self, tokens: Sequence[str], language: str = "") -> str:
         return "".join(tokens).removeprefix(" ")
@@ -54,8 +55,8 @@ class SpeltVocabulary(Vocabulary):
         return bool(_WORD_START.match(token))
 
     def word_ids(self) -> dict[str, int]:
-        starts = ((run, token) for token, run in enumerate(self._bytes) if run[:1] == b" ")
-        return {run[1:].decode(): token for run, token in starts if run.strip()}
+        starts = ((piece, n) for n, piece in enumerate(self.pieces) if piece[:1] == SPACE_MARK)
+        return {piece[1:]: token for piece, token in starts if piece.strip(SPACE_MARK)}
 
     @cached_property
     def silent_ids(self) -> list[int]:

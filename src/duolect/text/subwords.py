@@ -11,7 +11,7 @@ from typing import Self
 import sentencepiece
 
 from duolect.text.settings import VocabularySettings
-from duolect.text.spelling import SPACE_MARK, SpeltVocabulary
+from duolect.text.spelling import SPACE_MARK, SpeltVocabulary, is_merged
 from duolect.text.vocabulary import control_names
 
 log = logging.getLogger(__name__)
@@ -81,7 +81,7 @@ class Subwords(SpeltVocabulary):
 
         Such a piece cannot be learnt, and it would put a name or a secret into a shared model.
         """
-        merged = [piece for spelt in self._bytes if len(piece := spelt.decode(errors="ignore")) > 1]
+        merged = [piece.replace(SPACE_MARK, " ") for piece in self.pieces if is_merged(piece)]
 
         def is_rare(piece: str) -> bool:
             return text.count(piece) < _LEAST_COUNT
