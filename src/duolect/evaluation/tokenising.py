@@ -7,6 +7,7 @@ from sacrebleu import BLEU
 
 from duolect.errors import InputError
 from duolect.text.languages import language_code
+from duolect.text.tokenised import has_spaced_stops
 
 # sacreBLEU's others download a model.
 TOKENIZERS = ("13a", "intl", "zh", "ja-mecab", "ko-mecab", "char", "none")
@@ -67,11 +68,10 @@ def require_tokenizer(tokenizer: str) -> None:
 def looks_tokenised(texts: Sequence[str]) -> bool:
     """Whether full stops mostly stand apart, subwords are marked, or Chinese is cut into words."""
     sample = [line.strip() for line in _sample(texts)]
-    stops = [line[-2] == " " for line in sample if len(line) > 1 and line[-1] in ".。"]
     pieces = sum("@@ " in line or "▁" in line for line in sample)
     gaps = re.findall(f"(?<={_HAN})( ?)(?={_HAN})", "\n".join(sample))
     is_segmented = gaps.count(" ") > max(0.2 * len(gaps), 3)
-    return sum(stops) > 0.5 * len(stops) or pieces > 0.2 * len(sample) or is_segmented
+    return has_spaced_stops(sample) or pieces > 0.2 * len(sample) or is_segmented
 
 
 def _sample(texts: Sequence[str]) -> Sequence[str]:

@@ -50,26 +50,37 @@ def _training_sections(record: TrainingRecord) -> list[str]:
     inputs = [(file.role, file.name, file.sha256[:16]) for file in record.identity.inputs]
     counts = [("trained on", record.pairs), ("validated on", record.valid_pairs)]
     counts += [(f"left out: {reason}", count) for reason, count in record.dropped.items()]
-    scores = [(name, f"{value:.2f}") for name, value in record.valid.measures().items()]
     settings = [
         (f"{section}.{name}", value)
         for section, values in record.settings.items()
         for name, value in values.items()
         if value is not None
     ]
+    kept = "the starting model" if record.kept_start else f"step {record.best_step:,}"
     return [
         "## Scores",
         "On the validation pairs, by greedy search. These pairs chose the weights, so measure "
         "on other text before you publish a figure.",
-        _table(("Measure", "Value"), scores),
+        _scores(record),
         "## Data",
         _table(("Role", "File", "SHA-256"), inputs),
         _table(("Pairs", "Count"), counts),
         "## Training",
         f"{record.steps:,} steps ({record.epochs:.1f} epochs) in {record.seconds:.0f} seconds on "
-        f"{record.device}. The weights are those of step {record.best_step:,}.",
+        f"{record.device}. The weights are those of {kept}.",
         _table(("Setting", "Value"), settings),
     ]
+
+
+def _scores(record: TrainingRecord) -> str:
+    columns = {"Value": record.valid.measures()}
+    if record.before:
+        columns = {"Before": record.before.measures(), "After": columns["Value"]}
+    rows = [
+        (name, *(f"{own[name]:.2f}" if name in own else "" for own in columns.values()))
+        for name in record.valid.measures()
+    ]
+    return _table(("Measure", *columns), rows)
 
 
 def _table(header: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> str:

@@ -79,6 +79,16 @@ class Validation(Settings):
         return f"loss {self.loss:.2f}{bleu}" + (parts and f" ({parts})")
 
 
+class Round(Settings):
+    """Where joint EM stood after a round. Figures are by direction, as in "de-en"."""
+
+    round: int
+    bleu: dict[str, float]
+    perplexity: dict[str, float]  # of its translations, under the model that was kept
+    synthetic_pairs: int
+    dropped: dict[str, int]
+
+
 class TrainingRecord(Settings):
     """How a model was made. It holds counts and digests, and none of the text."""
 
@@ -95,6 +105,9 @@ class TrainingRecord(Settings):
     seconds: float
     target_tokens_per_second: float
     valid: Validation
+    before: Validation | None = None  # of the model that the run started from
+    kept_start: bool = False  # whether training made that model worse, and so was discarded
+    rounds: tuple[Round, ...] = ()
 
 
 class StoredChat(Settings):

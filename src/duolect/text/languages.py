@@ -2,11 +2,12 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 # Two-letter codes that stand for another. Every other one is already canonical.
 _ALIASES = frozenset({"bh", "in", "iw", "ji", "jw", "mo", "sh", "tl", "tw"})
+_READABLE = 25  # a distance of CLDR's: Luxembourgish to German is within it, Yoruba to English not
 _GETTEXT_SCRIPTS = {"@latin": "-latn", "@cyrillic": "-cyrl"}
 
 
@@ -54,6 +55,36 @@ def closest_names(wanted: str, names: Iterable[str]) -> list[str]:
         or [name for name in fitting if _tag(name) == _tag(wanted)]
         or fitting
     )
+
+
+def related_names(wanted: str, names: Sequence[str]) -> list[str]:
+    """Those of `names` that are nearest to `wanted`.
+
+    They are its other varieties, else a language that its readers can read, else those in its
+    script, else all.
+    """
+    from langcodes import tag_distance
+
+    code, script = language_code(wanted), usual_script(wanted)
+    known = [name for name in names if is_language(wanted) and is_language(name)]
+    return (
+        closest_names(wanted, names)
+        or [name for name in known if language_code(name) == code]
+        or [name for name in known if tag_distance(code, language_code(name)) <= _READABLE]
+        or [name for name in known if usual_script(name) == script]
+        or list(names)
+    )
+
+
+def standard_names(names: Sequence[str]) -> list[str]:
+    """`deu_Latn` as `de`, and `zho_Hant` as `zh-Hant`. Two that would become one keep theirs."""
+    from langcodes import standardize_tag, tag_is_valid
+
+    tags = [
+        standardize_tag(name, macro=True) if len(name) > 2 and tag_is_valid(name) else name
+        for name in names
+    ]
+    return [tag if tags.count(tag) == 1 else name for name, tag in zip(names, tags, strict=True)]
 
 
 def usual_script(name: str) -> str | None:

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _BYTES = 256
 _KNOWN_WORDS = 200_000
-_LEAST_COUNT = 3  # of a piece in the corpus; a name on both sides of one pair has two
+LEAST_COUNT = 3  # of a piece in the corpus; a name on both sides of one pair has two
 
 
 class Subwords(SpeltVocabulary):
@@ -84,7 +84,7 @@ class Subwords(SpeltVocabulary):
         merged = [piece.replace(SPACE_MARK, " ") for piece in self.pieces if is_merged(piece)]
 
         def is_rare(piece: str) -> bool:
-            return text.count(piece) < _LEAST_COUNT
+            return text.count(piece) < LEAST_COUNT
 
         if not any(map(is_rare, merged[-30:])):  # merges come in the order of their frequency
             return 0

@@ -18,6 +18,11 @@ def language_label(language: str) -> str:
     return f"<in:{language}>"
 
 
+def tag_language(control: str) -> str:
+    """The language that a control token of either kind names, or "" for any other."""
+    return control[4:-1] if control.startswith(("<to:", "<in:")) else ""
+
+
 def control_names(languages: Iterable[str]) -> list[str]:
     """The control tokens that a new vocabulary reserves. No text ever encodes to one."""
     placeholders = [f"<keep:{number}>" for number in range(PLACEHOLDERS)]

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, Self
 
 import regex
@@ -12,6 +13,7 @@ import regex
 from duolect.text.languages import language_code
 from duolect.text.settings import VocabularySettings
 from duolect.text.splitting import UNSPACED
+from duolect.text.tokenised import has_spaced_stops
 from duolect.text.vocabulary import Vocabulary, control_names
 
 _SPECIALS = ["<pad>", "<unk>", "<s>", "</s>"]
@@ -20,7 +22,6 @@ _HAN = re.compile(r"([\u3400-\u9fff]+)")
 _STRAY_SPACE = re.compile(f" (?={UNSPACED.pattern}|[।॥،؛؟።])|(?<={UNSPACED.pattern}) ")
 _STAND_IN = "\u0149"
 _MARK = regex.compile(rf"[\p{{M}}\u200c\u200d\u02b0-\u02ff{_STAND_IN}]")
-_SPACED_END = (" .", " ?", " !")
 
 
 class Words(Vocabulary):
@@ -33,7 +34,9 @@ class Words(Vocabulary):
         self._is_tokenised: bool = content["is_tokenised"]
         self._words: list[str] = [*content["controls"], *content["words"]]
         self._controls = {name: token for token, name in enumerate(content["controls"])}
-        self._ids = {word: n for n, word in enumerate(content["words"], len(self._controls))}
+        self._controls |= content.get("later_controls", {})  # these stand among the words
+        taken = set(self._controls.values())
+        self._ids = {word: token for token, word in enumerate(self._words) if token not in taken}
 
     @classmethod
     def learn(
@@ -42,21 +45,34 @@ class Words(Vocabulary):
         languages: Sequence[str],
         settings: VocabularySettings,
     ) -> Self:
-        ends = [text.endswith(_SPACED_END) for own in texts.values() for text in own]
         content: dict[str, Any] = {
             "controls": _SPECIALS + control_names(languages),
             "lower_case": settings.lower_case,
             # Such text is only split at spaces, and its translations are left tokenised too.
-            "is_tokenised": sum(ends) > 0.7 * len(ends),
+            "is_tokenised": all(map(has_spaced_stops, texts.values())),
             "words": [],
         }
-        splitter, counts = cls(json.dumps(content).encode()), Counter[str]()
-        for language, own in texts.items():
-            for text in own:
-                counts.update(map(splitter._form, splitter.tokens(text, language)))
-        common = counts.most_common(settings.size or 30_000)
+        common = (
+            cls(json.dumps(content).encode())._count(texts).most_common(settings.size or 30_000)
+        )
         content["words"] = [word for word, count in common if count >= settings.min_count]
         return cls(json.dumps(content, ensure_ascii=False).encode())
+
+    def _count(self, texts: Mapping[str, Sequence[str]]) -> Counter[str]:
+        found = (self.tokens(text, language) for language, own in texts.items() for text in own)
+        return Counter(map(self._form, chain.from_iterable(found)))
+
+    def unknown_words(self, texts: Mapping[str, Sequence[str]]) -> list[str]:
+        """Those that come more than once, commonest first."""
+        common = self._count(texts).most_common()
+        return [word for word, count in common if count > 1 and word not in self._ids]
+
+    def extended(self, words: Sequence[str], controls: Sequence[str]) -> Self:
+        content = json.loads(self._saved)
+        content["words"] += [*words, *controls]
+        numbered = {name: token for token, name in enumerate(controls, len(self) + len(words))}
+        content["later_controls"] = content.get("later_controls", {}) | numbered
+        return type(self)(json.dumps(content, ensure_ascii=False).encode())
 
     def _form(self, word: str) -> str:
         return word.lower() if self._lower_case else word
