@@ -73,7 +73,7 @@ def _normalised(
 
 
 def _examples(route: Route, sources: Sequence[str], targets: Sequence[str]) -> list[Example]:
-    encoded = route.codec.encode_targets(targets, route.direction)
+    encoded = route.encode_targets(targets)
     examples = list(map(Example, route.encode(sources), encoded))
     if any(example.length > MAX_TOKENS for example in examples):
         raise InputError(f"A text has more than {MAX_TOKENS} tokens. Give a sentence at a time.")

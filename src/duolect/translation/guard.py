@@ -1,5 +1,6 @@
 """The guard against output that loops. It checks and retries, so it serves every engine."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -21,30 +22,37 @@ def guarded_search(
     settings: SearchSettings,
     sampling: Sampling | None,
     vocabulary: Vocabulary,
+    most: int | None = None,  # hypotheses to give for each query
 ) -> list[list[Hypothesis]]:
     """Search. Where the best output loops, search again with repeats forbidden.
 
     If the source repeats itself too, forbidding would lose that, so loops are only cut short.
     """
-    results = engine.search(queries, settings, sampling)
-    allowed = [1 + max(map(_most_repeats, (query.source, query.prefix))) for query in queries]
+    results = [found[:most] for found in engine.search(queries, settings, sampling)]
 
-    def cut(number: int, ids: list[int]) -> list[int]:
-        return _cut_loops(ids, allowed[number], vocabulary)
+    def allowed(number: int) -> int:
+        return 1 + max(map(_most_repeats, (queries[number].source, queries[number].prefix)))
+
+    def cut(number: int, found: Hypothesis) -> Hypothesis:
+        if not _may_loop(found.ids):
+            return found
+        return found._replace(ids=_cut_loops(found.ids, allowed(number), vocabulary))
 
     def has_failed(number: int) -> bool:
-        ids, limit = results[number][0].ids, queries[number].length_limit(settings)
-        return allowed[number] <= 3 and (len(ids) + 1 >= limit or cut(number, ids) != ids)
+        best, limit = results[number][0], queries[number].length_limit(settings)
+        return (len(best.ids) + 1 >= limit or cut(number, best) != best) and allowed(number) <= 3
 
     if failed := list(filter(has_failed, range(len(queries)))):
         strict = settings.model_copy(update={"no_repeat": _RETRY_NO_REPEAT})
         retried = engine.search([queries[number] for number in failed], strict, sampling)
         for number, hypotheses in zip(failed, retried, strict=True):
-            results[number] = hypotheses or results[number]
-    return [
-        [each._replace(ids=cut(number, each.ids)) for each in hypotheses]
-        for number, hypotheses in enumerate(results)
-    ]
+            results[number] = hypotheses[:most] or results[number]
+    return [[cut(number, each) for each in found] for number, found in enumerate(results)]
+
+
+def _may_loop(ids: list[int]) -> bool:
+    """A phrase that stands three times has a pair of neighbours that stands twice."""
+    return len(set(ids)) + 1 < len(ids) and len(set(itertools.pairwise(ids))) + 1 < len(ids)
 
 
 def _most_repeats(ids: Sequence[int]) -> int:

@@ -1,22 +1,33 @@
 """One direction of a model: sentences in, ranked translations out."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from duolect.corpus.copying import MARK_COUNT, mark_ids
+from duolect.corpus.spool import in_blocks
 from duolect.decoding.request import Hypothesis, Query, Sampling
 from duolect.models.direction import Direction
 from duolect.models.example import Example
 from duolect.models.settings import SearchSettings
 from duolect.text.codec import Codec
 from duolect.text.normalisation import Normalisation, unescape
+from duolect.text.vocabulary import Vocabulary
+from duolect.text.words import Words
 from duolect.translation.engine import Engine, batches_by_length
 from duolect.translation.guard import guarded_search
 
 MAX_TOKENS = 2048  # in one pass of a network, whose attention grows with the square of this
 _SCORING_SHARE = 8  # scoring holds the logits of every position at once, so its batches are smaller
+
+# In a text, these characters of private use stand for the control tokens that a network copies.
+MARKS = "".join(chr(0x10FFF0 + number) for number in range(MARK_COUNT))
+_MARK = re.compile(f"[{MARKS}]")
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -55,41 +66,85 @@ class Route:
         return list(map(unescape, texts)) if is_unescaped else list(texts)
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        return self.codec.encode_sources(texts, self.direction)
+        encoded = self.codec.encode_sources(texts, self.direction)
+        first = len(self.codec.source_prefix(self.direction))
+        return self._with_marks(encoded, texts, first, self.codec.source, self.direction.source)
+
+    def encode_targets(self, texts: Sequence[str]) -> list[list[int]]:
+        encoded = self.codec.encode_targets(texts, self.direction)
+        return self._with_marks(encoded, texts, len(self._start), self.codec.target, self._language)
+
+    @property
+    def copies(self) -> bool:
+        """Whether the network copies `MARKS` from a source into its translation."""
+        return self.search.copies and bool(mark_ids(self.codec.target))
+
+    @property
+    def _language(self) -> str:
+        return self.direction.target
+
+    @cached_property
+    def _start(self) -> list[int]:
+        """The ids that every output starts with. They stand for no text."""
+        return self.codec.target_prefix(self.direction)
+
+    def _with_marks(
+        self, encoded: list[list[int]], texts: Sequence[str], first: int, by: Vocabulary, name: str
+    ) -> list[list[int]]:
+        """No text encodes to a control id, so the ids that spell a mark give way to it here."""
+        for ids, text in zip(encoded, texts, strict=True) if self.copies else ():
+            if _MARK.search(text):
+                ids[first:-1] = _marked(ids[first:-1], by.tokens(text, name), mark_ids(by))
+        return encoded
 
     def candidates(self, sentences: Sequence[Sentence], count: int) -> list[list[Candidate]]:
         """Up to `count` different translations of each sentence, best first."""
+        found: dict[int, list[Candidate]] = {}
+        # Only the translation of a sentence with marks may have any.
+        has_marks = [self.search.copies and bool(_MARK.search(each.text)) for each in sentences]
+        for copies in set(has_marks):
+            numbers = [number for number, has in enumerate(has_marks) if has == copies]
+            search = self.search.model_copy(update={"copies": copies})
+            own = self._candidates([sentences[number] for number in numbers], count, search)
+            found.update(zip(numbers, own, strict=True))
+        return [found[number] for number in range(len(sentences))]
+
+    def _candidates(
+        self, sentences: Sequence[Sentence], count: int, search: SearchSettings
+    ) -> list[list[Candidate]]:
         draws = count if self.sampling else 1
         queries = [
             Query(sentence.ids, self._prefix_ids(sentence), draw)
             for sentence in sentences
             for draw in range(draws)
         ]
-        lengths = [len(query.source) * self.search.beam for query in queries]
-        found = self._in_batches(self._search, queries, lengths, self.engine.batch_tokens)
-        results = []
-        for number, sentence in enumerate(sentences):
-            own = [each for draw in found[number * draws : (number + 1) * draws] for each in draw]
-            results.append(self._best_texts(sentence, own, count))
-        return results
+        lengths = [len(query.source) * search.beam for query in queries]
+        run = partial(self._search, search, 1 if count == 1 else None)
+        found = self._in_batches(run, queries, lengths, self.engine.batch_tokens)
+        if draws > 1:
+            samples = (chain.from_iterable(own) for own in in_blocks(found, draws))
+            found = [sorted(own, key=lambda sample: -sample.score) for own in samples]
+        return [self._best_texts(*both, count) for both in zip(sentences, found, strict=True)]
 
     def _prefix_ids(self, sentence: Sentence) -> list[int]:
-        prefix = sentence.prefix
-        return self.codec.target.encode(prefix, self.direction.target) if prefix else []
+        if not sentence.prefix:
+            return self._start
+        return self._start + self.codec.target.encode(sentence.prefix, self._language)
 
-    def _search(self, queries: Sequence[Query]) -> list[list[Hypothesis]]:
-        if self.search.guard:
-            return guarded_search(
-                self.engine, queries, self.search, self.sampling, self.codec.target
-            )
-        return self.engine.search(queries, self.search, self.sampling)
+    def _search(
+        self, search: SearchSettings, most: int | None, queries: Sequence[Query]
+    ) -> list[list[Hypothesis]]:
+        if not search.guard:
+            return self.engine.search(queries, search, self.sampling)
+        return guarded_search(self.engine, queries, search, self.sampling, self.codec.target, most)
 
     def _best_texts(
         self, sentence: Sentence, found: list[Hypothesis], count: int
     ) -> list[Candidate]:
         scores: dict[str, float] = {}  # two runs of tokens can spell the same text
-        for ids, score in sorted(found, key=lambda hypothesis: -hypothesis.score):
-            text = self.codec.target.join(self._spell(sentence, ids), self.direction.target)
+        for ids, score in found:
+            tokens = self._spell(sentence, ids[len(self._start) :])
+            text = self.codec.target.join(tokens, self._language)
             scores.setdefault(text.replace("\r", " ").replace("\n", " ").strip(), score)
             if len(scores) == count:
                 break
@@ -99,23 +154,26 @@ class Route:
         """The tokens of `ids`. An unknown word becomes the source word that it attends to."""
         source, target = self.codec.source, self.codec.target
         tokens = target.spell(ids)
-        if target.unknown_id in ids and self.engine.has_attention:
+        if self.search.copies and _MARK.search(sentence.text):
+            marks = dict(zip(mark_ids(target), MARKS, strict=False))
+            tokens = [marks.get(token, spelt) for token, spelt in zip(ids, tokens, strict=True)]
+        if isinstance(target, Words) and target.unknown_id in ids and self.engine.has_attention:
             words = source.tokens(sentence.text, self.direction.source)
             (attention,) = self.attention([Example(list(sentence.ids), [*ids, target.end_id])])
             for place, token in enumerate(ids):
                 if token == target.unknown_id:
                     tokens[place] = words[attention[place].argmax()] if words else ""
-        given = target.tokens(sentence.prefix, self.direction.target) if sentence.prefix else []
+        given = target.tokens(sentence.prefix, self._language) if sentence.prefix else []
         return given + tokens[len(given) :]
 
     def log_probs(self, examples: Sequence[Example]) -> list[list[float]]:
-        """The log-probability of each target token of each example."""
-        return self._forced(self.engine.log_probs, examples)
+        """The log-probability of each target token of each example, without a language tag."""
+        return [each[len(self._start) :] for each in self._forced(self.engine.log_probs, examples)]
 
     def attention(self, examples: Sequence[Example]) -> list[np.ndarray]:
         """For each example, weights (target tokens, source tokens), without tags and ends."""
-        first = int(self.codec.tagged)
-        return [each[:-1, first:-1] for each in self._forced(self.engine.attention, examples)]
+        top, left = len(self._start), len(self.codec.source_prefix(self.direction))
+        return [each[top:-1, left:-1] for each in self._forced(self.engine.attention, examples)]
 
     def _forced(
         self, run: Callable[[Sequence[Example]], list[Result]], examples: Sequence[Example]
@@ -135,3 +193,15 @@ class Route:
         for indices in batches_by_length(lengths, tokens, self.batch):
             results.update(zip(indices, run([items[index] for index in indices]), strict=True))
         return [results[index] for index in range(len(items))]
+
+
+def _marked(ids: list[int], tokens: list[str], marks: list[int]) -> list[int]:
+    """A mark that is spelt in bytes stands at the last of them, after tokens that are empty."""
+    kept, waiting = [], []
+    for token, spelt in zip(ids, tokens, strict=True):
+        waiting.append(token)
+        if spelt:
+            mark = _MARK.search(spelt)
+            kept += [marks[MARKS.index(mark[0])]] if mark else waiting
+            waiting = []
+    return kept + waiting
