@@ -39,3 +39,8 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
     close = difflib.get_close_matches(name, known, n=1)
     advice = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
     return InputError(f"There is no {what} {name!r}. {advice}")
+
+
+def listed(value: Any) -> Any:
+    """`--set` gives a list as text, with commas."""
+    return [part.strip() for part in value.split(",") if part] if isinstance(value, str) else value

@@ -1,7 +1,6 @@
 import itertools
 
 import numpy as np
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from support import START, random_examples
@@ -54,4 +53,4 @@ def test_the_stream_goes_on_from_any_cursor(tmp_path, monkeypatch):
     assert whole[-1][1].epoch > 1
     for (_, cursor), (expected, _) in itertools.pairwise(whole):
         found, _ = next(stream.starting_at(cursor))
-        assert all(map(torch.equal, found.tensors(), expected.tensors()))
+        assert found == expected

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from duolect.errors import InputError
+
 Command = Callable[..., None]
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A model folder.")]
@@ -23,13 +25,29 @@ Beam = Annotated[int | None, Option(help="Hypotheses to keep; 1 is greedy. [defa
 Ensemble = Annotated[
     list[Path] | None, Option("--with", metavar="MODEL", help="Search together with this model.")
 ]
-Engine = Annotated[str, Option(help="auto, torch or ctranslate2.")]
+Engine = Annotated[
+    str,
+    Option(
+        help="auto, torch or ctranslate2. Add -float32 or -int8 to fix the last one's precision."
+    ),
+]
 Glossary = Annotated[
     Path | None, Option(metavar="FILE", help="Terms to translate as given: CSV, TSV or TBX.")
 ]
 TranslationMemory = Annotated[
     Path | None, Option("--tm", metavar="FILE", help="Approved translations of whole segments.")
 ]
+Test = Annotated[
+    list[Path] | None, Option(metavar="DATA", help="Leave out the sentences of this test set.")
+]
+Weights = Annotated[
+    list[float] | None, Option(metavar="W", help="One for each corpus, in order. [default: 1]")
+]
+Simplified = Annotated[
+    bool, Option("--simplified", help="Turn Traditional Chinese into Simplified.")
+]
+ConfigFile = Annotated[Path | None, Option(metavar="FILE.toml", help="Settings.")]
+Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="One setting.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Threads = Annotated[int | None, Option(help="CPU threads. [default: one for each core]")]
 Encoding = Annotated[str | None, Option(help="Of the input files. [default: detected]")]
@@ -40,3 +58,14 @@ Quiet = Annotated[bool, Option("--quiet", help="Show no progress and no notes.")
 
 def corpora(data: Data, pair: Pair) -> list[Path | tuple[Path, Path]]:
     return [*(data or []), *([pair] if pair else [])]
+
+
+def settings_of(assignments: Assignments, simplified: bool) -> dict[str, str]:
+    return dict(map(_assignment, [*(assignments or []), *["simplified=true"] * simplified]))
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not sign:
+        raise InputError(f"--set {text} has no value. Write it as in --set model.dropout=0.1.")
+    return name.strip(), value.strip()

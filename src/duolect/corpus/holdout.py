@@ -2,7 +2,7 @@
 
 import itertools
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -57,15 +57,17 @@ class HeldOut(Barrier):
     Pass the corpus through `watch`. Then `marking` tells which pairs must not be trained on.
     """
 
-    def __init__(self, *, with_terms: bool = False) -> None:
+    def __init__(self, *, with_terms: bool = False, spared: Container[str] = ()) -> None:
+        """No pair is picked from the corpora that `spared` names."""
         super().__init__()
-        self._with_terms = with_terms
+        self._with_terms, self._spared = with_terms, spared
         self._picked: list[tuple[int, Pair]] = []
 
     def watch(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
         lowest: dict[str, tuple[int, Pair]] = {}
         for block in in_blocks(pairs, _BLOCK_PAIRS):
             fit = [pair for pair in block if self._with_terms or not pair.is_term]
+            fit = [pair for pair in fit if pair.corpus not in self._spared]
             ranked = list(zip(ranks(fit).tolist(), fit, strict=True))
             self._pick([entry for entry in ranked if entry[0] < _HASH_RANGE // _ONE_IN])
             for corpus, own in itertools.groupby(ranked, lambda entry: entry[1].corpus):

@@ -5,12 +5,13 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from duolect.corpus.multilingual import corpora_in
 from duolect.corpus.pair import Pair, pairs_of
-from duolect.corpus.reading import Data, find_corpora
+from duolect.corpus.reading import Data, entries_of
 from duolect.errors import InputError
 from duolect.files import read_lines
 from duolect.models.direction import Direction
@@ -18,6 +19,8 @@ from duolect.text.languages import language_code, same_language
 from duolect.text.normalisation import Normalisation
 
 MAX_WEIGHT = 1_000
+
+Languages = str | Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Ingredient:
     weight: float = 1.0
     files: tuple[Path, ...] = ()
     encoding: str | None = None
+    is_replay: bool = False  # general text, which keeps a model that is tuned from forgetting
 
     def __str__(self) -> str:
         return " with ".join(map(str, self.files)) or self.name
@@ -70,26 +74,46 @@ def direction_of(source: str, target: str) -> Direction:
 
 def mix_of(
     data: Data | Sequence[Data],
-    source: str,
-    target: str,
+    source: Languages,
+    target: Languages,
     encoding: str | None = None,
     weights: Sequence[float] | None = None,
 ) -> list[Ingredient]:
-    direction = direction_of(source, target)
-    corpora = find_corpora(data, Direction(source, target), encoding)
-    if weights and len(weights) != len(corpora):
+    """With several languages, each corpus gives an ingredient for each direction that it holds."""
+    asked, entries = directions_of(source, target), entries_of(data)
+    if weights and len(weights) != len(entries):
         raise InputError(
-            f"There are {len(corpora)} corpora, but {len(weights)} weights. "
+            f"There are {len(entries)} corpora, but {len(weights)} weights. "
             "Give one --weight for each corpus, in their order."
         )
-    for weight in weights or ():
+    mix = []
+    for entry, weight in zip(entries, weights or [1] * len(entries), strict=True):
         if not (math.isfinite(weight) and 0 < weight <= MAX_WEIGHT):
             raise InputError(f"A weight cannot be {weight}. Give one above 0, up to {MAX_WEIGHT}.")
-    names = [corpus.files[0].name for corpus in corpora]
-    names = [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
+        for corpus in corpora_in(entry, asked, encoding):
+            way, name = direction_of(*corpus.direction), corpus.files[0].name
+            name = f"{name} {way}" if len(asked) > 1 else name
+            mix.append(Ingredient(name, way, corpus.pairs, float(weight), corpus.files, encoding))
+    return distinctly_named(mix)
+
+
+def directions_of(source: Languages, target: Languages) -> list[Direction]:
+    """Each source into each other target, under the user's own names."""
+    sources, targets = ([each] if isinstance(each, str) else each for each in (source, target))
+    ways = list(dict.fromkeys(map(Direction._make, itertools.product(sources, targets))))
+    if not ways:
+        raise InputError("Name the languages with --source and --target.")
+    ways = [way for way in ways if not same_language(*way)] or ways
+    for way in ways:
+        direction_of(*way)
+    return ways
+
+
+def distinctly_named(mix: Sequence[Ingredient]) -> list[Ingredient]:
+    names = Counter(corpus.name for corpus in mix)
     return [
-        Ingredient(name, direction, corpus.pairs, float(weight), corpus.files, encoding)
-        for name, corpus, weight in zip(names, corpora, weights or [1] * len(names), strict=True)
+        replace(corpus, name=f"{corpus.name} ({number})") if names[corpus.name] > 1 else corpus
+        for number, corpus in enumerate(mix, 1)
     ]
 
 

@@ -37,6 +37,13 @@ def sides_of(pairs: Sequence[Pair]) -> tuple[list[str], list[str]]:
     return [pair.source for pair in pairs], [pair.target for pair in pairs]
 
 
+def by_direction(pairs: Iterable[Pair]) -> dict[Direction, list[Pair]]:
+    groups: dict[Direction, list[Pair]] = {}
+    for pair in pairs:
+        groups.setdefault(pair.direction, []).append(pair)
+    return groups
+
+
 def sentence_key(text: str) -> str:
     """Equal for sentences that differ only in case, spacing, punctuation or accent encoding."""
     return letters_of(text) or text

@@ -3,11 +3,13 @@
 import itertools
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import get_args
 
+from duolect.corpus.balance import Balance
 from duolect.corpus.cleaning import Cleaner
 from duolect.corpus.holdout import HeldOut
 from duolect.corpus.mixing import Ingredient, in_turns
@@ -19,14 +21,23 @@ from duolect.corpus.store import TokenStore
 from duolect.errors import InputError
 from duolect.files import write_atomically
 from duolect.models.example import Example
+from duolect.settings import Settings
 from duolect.text.codec import Codec
 from duolect.text.normalisation import Normalisation, NormalisationSettings
-from duolect.text.settings import VocabularySettings
 
 MIN_PAIRS = 10
-_NORMALISATION = "normalisation.json"
+_FACTS = "prepared.json"
 _VOCABULARY_SAMPLE = 100_000  # pairs
-_VOCABULARY_SAMPLE_CHARACTERS = 2_000  # of each sentence
+VOCABULARY_SAMPLE_CHARACTERS = 2_000  # of each sentence
+
+Texts = Mapping[str, Sequence[str]]  # by language
+
+
+class _Facts(Settings):
+    kind: str
+    tagged: bool
+    pairs: int
+    normalisation: Normalisation
 
 
 @dataclass(frozen=True)
@@ -37,27 +48,43 @@ class Prepared:
     codec: Codec
     valid: list[Pair]  # in no order, so that the first few are a fair sample
     normalisation: Normalisation
+    pairs: int  # one that goes both ways is still one
 
     @classmethod
-    def open(cls, folder: Path, kind: str, *, both_ways: bool) -> "Prepared":
+    def open(cls, folder: Path) -> "Prepared":
+        facts = _Facts.model_validate_json((folder / _FACTS).read_bytes())
         saved = ((folder / f"{side}.vocabulary").read_bytes() for side in ("source", "target"))
-        codec = Codec.restore(kind, *saved, tagged=both_ways)
-        normalisation = Normalisation.model_validate_json((folder / _NORMALISATION).read_bytes())
+        codec = Codec.restore(facts.kind, *saved, tagged=facts.tagged)
         valid = list(read_pairs(folder / "valid.pairs"))
-        return cls(TokenStore(folder), codec, valid, normalisation)
+        return cls(TokenStore(folder), codec, valid, facts.normalisation, facts.pairs)
+
+    def save(self, folder: Path) -> None:
+        """All but the store, which must have been written there."""
+        codec = self.codec
+        write_atomically(folder / "source.vocabulary", codec.source.to_bytes())
+        write_atomically(folder / "target.vocabulary", codec.target.to_bytes())
+        write_pairs(folder / "valid.pairs", self.valid)
+        facts = _Facts(
+            kind=codec.target.kind,
+            tagged=codec.tagged,
+            pairs=self.pairs,
+            normalisation=self.normalisation,
+        )
+        write_atomically(folder / _FACTS, facts.model_dump_json())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Preparation:
-    """Cleans a mix, sets validation aside, learns a vocabulary and writes the token store."""
+    """Cleans a mix, sets validation aside, makes a vocabulary and writes the token store."""
 
     folder: Path
     mix: Sequence[Ingredient]
     settings: CorpusSettings
     normalisation: NormalisationSettings
-    vocabulary: VocabularySettings
+    make_codec: Callable[[Texts, Normalisation], Codec]
     dropped: Counter[str]
     both_ways: bool = False
+    kept_pairs: Path | None = None  # a spool for the text of the pairs that are trained on
 
     @rare_collections()
     def run(self, valid: Sequence[Ingredient] = (), test: Sequence[Ingredient] = ()) -> Prepared:
@@ -65,8 +92,9 @@ class Preparation:
         cleaner = Cleaner(self.settings, self.normalisation, self.folder, self.dropped)
         cleaner.survey(self.mix)
         cleaner.exclude(test)
-        chosen = self._given(cleaner, valid)
-        held_out, spool = HeldOut(with_terms=cleaner.has_only_terms), self.folder / "all.pairs"
+        chosen, spool = self._given(cleaner, valid), self.folder / "all.pairs"
+        replayed = {corpus.name for corpus in self.mix if corpus.is_replay}
+        held_out = HeldOut(with_terms=cleaner.has_only_terms, spared=replayed)
         reservoir = Reservoir[Pair](_VOCABULARY_SAMPLE)
         watched = cleaner.pairs() if valid else held_out.watch(cleaner.pairs())
         write_pairs(spool, reservoir.watch(watched))
@@ -82,12 +110,14 @@ class Preparation:
                 "that share no sentence with those held out for validation",
                 advice=" If sentences rightly recur, name --valid data and add --set keep=overlap.",
             )
-        store = TokenStore.write(self.folder, self._examples(training, self._learn_codec(sample)))
+        codec = self.make_codec(_by_language(sample), cleaner.normalisation)
+        store = self._store(training, codec, Balance(self.settings, replayed))
         spool.unlink()
         self._require_enough(len(store) * 2, f"of at most {self.settings.max_tokens} tokens")
-        write_pairs(self.folder / "valid.pairs", chosen[: self.settings.valid_pairs])
-        write_atomically(self.folder / _NORMALISATION, cleaner.normalisation.model_dump_json())
-        return Prepared.open(self.folder, self.vocabulary.kind, both_ways=self.both_ways)
+        chosen, pairs = chosen[: self.settings.valid_pairs], len(store) // (1 + self.both_ways)
+        prepared = Prepared(store, codec, chosen, cleaner.normalisation, pairs)
+        prepared.save(self.folder)
+        return prepared
 
     def _given(self, cleaner: Cleaner, valid: Sequence[Ingredient]) -> list[Pair]:
         samples = cleaner.exclude(valid, self.settings.valid_pairs)
@@ -116,25 +146,33 @@ class Preparation:
             else:
                 yield pair
 
-    def _learn_codec(self, sample: Sequence[Pair]) -> Codec:
-        texts = defaultdict[str, list[str]](list)
-        for pair in sample:
-            for language, text in zip(pair.direction, (pair.source, pair.target), strict=True):
-                texts[language].append(text[:_VOCABULARY_SAMPLE_CHARACTERS])
-        codec = Codec.learn(texts, sample[0].direction, self.vocabulary, both_ways=self.both_ways)
-        write_atomically(self.folder / "source.vocabulary", codec.source.to_bytes())
-        write_atomically(self.folder / "target.vocabulary", codec.target.to_bytes())
-        return codec
+    def _store(self, pairs: Iterable[Pair], codec: Codec, balance: Balance) -> TokenStore:
+        if self.kept_pairs:
+            write_pairs(self.kept_pairs, pairs)
+            pairs = read_pairs(self.kept_pairs)
+        TokenStore.write(self.folder, self._examples(pairs, codec, balance))
+        if (rates := balance.rates()) is not None:
+            TokenStore.write_rates(self.folder, rates)
+        return TokenStore(self.folder)
 
-    def _examples(self, pairs: Iterable[Pair], codec: Codec) -> Iterator[Example]:
+    def _examples(self, pairs: Iterable[Pair], codec: Codec, balance: Balance) -> Iterator[Example]:
         for block in in_blocks(pairs):
             examples = encode_pairs(each_way(block, self.both_ways), codec)
-            for number in range(len(block)):
+            for number, pair in enumerate(block):
                 ways = examples[number :: len(block)]
                 if max(example.length for example in ways) > self.settings.max_tokens:
                     self.dropped["too long"] += 1
                 else:
+                    balance.add(pair, len(ways))
                     yield from ways
+
+
+def _by_language(sample: Sequence[Pair]) -> Texts:
+    texts = defaultdict[str, list[str]](list)
+    for pair in sample:
+        for language, text in zip(pair.direction, (pair.source, pair.target), strict=True):
+            texts[language].append(text[:VOCABULARY_SAMPLE_CHARACTERS])
+    return dict(texts)
 
 
 def listed(dropped: Counter[str]) -> str:
@@ -153,9 +191,10 @@ def each_way(pairs: list[Pair], both_ways: bool) -> list[Pair]:
 
 def encode_pairs(pairs: Iterable[Pair], codec: Codec) -> list[Example]:
     examples: list[Example] = []
-    for direction, run in itertools.groupby(pairs, lambda pair: pair.direction):
+    for (way, synthetic), run in itertools.groupby(pairs, attrgetter("direction", "synthetic")):
         block = list(run)
-        sources = codec.encode_sources([pair.source for pair in block], direction)
-        targets = codec.encode_targets([pair.target for pair in block], direction)
+        texts, contexts = [pair.source for pair in block], [pair.context for pair in block]
+        sources = codec.encode_sources(texts, way, contexts, synthetic=synthetic)
+        targets = codec.encode_targets([pair.target for pair in block], way)
         examples += map(Example, sources, targets, (pair.weight for pair in block))
     return examples

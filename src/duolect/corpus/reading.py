@@ -15,7 +15,7 @@ from duolect.errors import InputError
 from duolect.files import Member
 from duolect.models.direction import Direction
 
-__all__ = ["Corpus", "Data", "find_corpora"]
+__all__ = ["Corpus", "Data", "entries_of", "find_corpora"]
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,11 @@ def find_corpora(
     data: Data | Sequence[Data], direction: Direction, encoding: str | None = None
 ) -> list[Corpus]:
     """Resolve one `Data`, or a list of them, to files that exist."""
-    items: list[Any] = data if isinstance(data, list) else [data]
-    if not items:
+    return [Corpus(locate(entry, direction), direction, encoding) for entry in entries_of(data)]
+
+
+def entries_of(data: Data | Sequence[Data]) -> list[Data]:
+    entries: list[Any] = data if isinstance(data, list) else [data]
+    if not entries:
         raise InputError("No corpus was named. Give DATA, or --pair with two files.")
-    return [Corpus(locate(item, direction), direction, encoding) for item in items]
+    return entries

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from duolect.settings import Settings
+from duolect.settings import Settings, listed
 
 # Why cleaning drops a pair, in the order in which the rules are asked.
 Rule = Literal[
@@ -26,13 +26,16 @@ class CorpusSettings(Settings):
     valid_pairs: int = Field(1_100, ge=1)  # validation uses at most this many
     clean: bool = True  # False turns off every rule but "overlap"
     keep: tuple[Rule, ...] = ()  # the rules to turn off
+    # A language pair is seen in proportion to its size to the power of one over this.
+    language_temperature: float = Field(2.0, ge=1, le=100)
+    replay_share: float = Field(0.5, gt=0, lt=1)  # of the examples, if there is text to replay
 
     @field_validator("keep", mode="before")
     @classmethod
     def _listed(cls, value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        return [" ".join(rule.replace("-", " ").split()) for rule in value.split(",") if rule]
+        return [" ".join(rule.replace("-", " ").split()) for rule in listed(value)]
 
     def applies(self, rule: Rule) -> bool:
         return rule not in self.keep and (self.clean or rule == "overlap")

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +13,7 @@ from duolect.models.example import Example
 
 _INDEX = np.dtype([("start", "<i8"), ("source", "<i4"), ("target", "<i4"), ("weight", "<f4")])
 _TOKEN = np.dtype("<i4")
+_RATE = np.dtype("<f4")
 _BLOCK_EXAMPLES = 100_000
 
 
@@ -23,6 +25,8 @@ class TokenStore:
         self._index = _mapped(folder / "index.bin", _INDEX)
         self.source_lengths = self._index["source"]
         self.target_lengths = self._index["target"]
+        rates = folder / "rates.bin"
+        self._rates = _mapped(rates, _RATE) if rates.exists() else None
 
     @classmethod
     def write(cls, folder: Path, examples: Iterable[Example]) -> Self:
@@ -33,8 +37,24 @@ class TokenStore:
                 ids.write(np.fromiter(itertools.chain.from_iterable(sides), _TOKEN).tobytes())
         return cls(folder)
 
+    @staticmethod
+    def write_rates(folder: Path, rates: np.ndarray) -> None:
+        """How often each example comes in an epoch, on average. Without this, each comes once."""
+        rates.astype(_RATE).tofile(folder / "rates.bin")
+
     def __len__(self) -> int:
         return len(self._index)
+
+    @cached_property
+    def epoch_size(self) -> int:
+        return len(self) if self._rates is None else round(self._rates.sum(dtype=float))
+
+    def epoch(self, random: np.random.Generator) -> np.ndarray:
+        """The numbers of an epoch's examples, shuffled."""
+        if self._rates is None:
+            return random.permutation(len(self))
+        times = (self._rates + random.random(len(self), np.float32)).astype(np.int64)
+        return random.permutation(np.arange(len(self)).repeat(times))
 
     def examples(self, numbers: Sequence[int] | np.ndarray) -> list[Example]:
         return [

@@ -35,12 +35,16 @@ def save_fingerprints(store: TokenStore, path: Path) -> None:
 
 
 def count_overlap(examples: Sequence[Example], path: Path) -> Overlap:
+    return Overlap(*find_overlap(examples, path).sum(axis=1).tolist())
+
+
+def find_overlap(examples: Sequence[Example], path: Path) -> np.ndarray:  # (2, examples)
+    """Whether each pair was trained on, and whether its source was."""
     sides = [side for example in examples for side in (example.source, example.target)]
     ids = np.fromiter(itertools.chain.from_iterable(sides), np.int64)
     wanted = _fingerprints(ids, np.array(list(map(len, sides))).reshape(-1, 2))
     known = np.fromfile(path, "<u8")
-    found = known.take(known.searchsorted(wanted), mode="clip") == wanted
-    return Overlap(*found.sum(axis=1).tolist())
+    return known.take(known.searchsorted(wanted), mode="clip") == wanted
 
 
 def _fingerprints(

@@ -1,50 +1,55 @@
 """The measurement that a trainer makes along the way."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
+from typing import NamedTuple
 
-from duolect.corpus.pair import Pair
-from duolect.evaluation.likelihood import mean_loss
+from duolect.corpus.pair import Pair, by_direction
+from duolect.evaluation.likelihood import loss_of, token_log_probs
 from duolect.evaluation.scores import corpus_bleu
-from duolect.models.direction import Direction
 from duolect.models.manifest import Validation
 from duolect.translation.translator import Translator
 
 
+class _Tried(NamedTuple):
+    log_probs: list[float]
+    output: str
+
+
 def validate(translator: Translator, pairs: Sequence[Pair]) -> Validation:
     """Loss and the BLEU of greedy search, of all pairs and of each corpus among them."""
-    losses = _losses(translator, pairs)
-    if not all(map(math.isfinite, losses)):
-        return Validation.model_construct(loss=math.nan)
+    tried: dict[Pair, _Tried] = {}
+    for (source, target), own in by_direction(pairs).items():
+        log_probs = token_log_probs(translator.route(target, source), own)
+        if not math.isfinite(loss_of(log_probs)):
+            return Validation.model_construct(loss=math.nan)
+        tried.update(
+            zip(own, map(_Tried, log_probs, quick_translations(translator, own)), strict=True)
+        )
+    names = sorted({pair.corpus for pair in pairs})
+    by_corpus = {
+        name: _measured((pair for pair in pairs if pair.corpus == name), tried)
+        for name in (names if len(names) > 1 else ())
+    }
+    return _measured(pairs, tried).model_copy(update={"by_corpus": by_corpus or None})
+
+
+def quick_translations(translator: Translator, pairs: Sequence[Pair]) -> list[str]:
+    """Of the sources, by greedy search."""
     found: dict[Pair, str] = {}
-    for direction, own in _by_direction(pairs).items():
+    for way, own in by_direction(pairs).items():
         sources = [pair.source for pair in own]
-        outputs = translator.translate(sources, target=direction.target, beam=1, guard=False)
+        outputs = translator.translate(sources, **way._asdict(), beam=1, guard=False)
         found.update(zip(own, outputs, strict=True))
-    by_corpus = {}
-    if len(names := sorted({pair.corpus for pair in pairs})) > 1:
-        for name in names:
-            own = [pair for pair in pairs if pair.corpus == name]
-            by_corpus[name] = Validation(
-                loss=fmean(_losses(translator, own)), bleu=_bleu(own, found)
-            )
-    return Validation(loss=fmean(losses), bleu=_bleu(pairs, found), by_corpus=by_corpus or None)
+    return [found[pair] for pair in pairs]
 
 
-def _by_direction(pairs: Sequence[Pair]) -> dict[Direction, list[Pair]]:
-    """Each figure is the mean over these."""
-    directions = dict.fromkeys(pair.direction for pair in pairs)
-    return {each: [pair for pair in pairs if pair.direction == each] for each in directions}
-
-
-def _losses(translator: Translator, pairs: Sequence[Pair]) -> list[float]:
-    groups = _by_direction(pairs).items()
-    return [mean_loss(translator.route(direction.target), own) for direction, own in groups]
-
-
-def _bleu(pairs: Sequence[Pair], found: dict[Pair, str]) -> float:
-    return fmean(
-        corpus_bleu([found[pair] for pair in own], [pair.target for pair in own], direction.target)
-        for direction, own in _by_direction(pairs).items()
-    )
+def _measured(pairs: Iterable[Pair], tried: dict[Pair, _Tried]) -> Validation:
+    """Each figure is the mean over the directions."""
+    losses, bleus = [], []
+    for way, own in by_direction(pairs).items():
+        log_probs, outputs = zip(*(tried[pair] for pair in own), strict=True)
+        losses.append(loss_of(log_probs))
+        bleus.append(corpus_bleu(list(outputs), [pair.target for pair in own], way.target))
+    return Validation(loss=fmean(losses), bleu=fmean(bleus))

@@ -34,15 +34,15 @@ class BatchStream:
     ) -> None:
         self._store, self._arranger, self._start_id, self._seed = store, arranger, start_id, seed
 
-    def starting_at(self, cursor: Cursor) -> Iterator[tuple[Batch, Cursor]]:
-        """Each batch, with the cursor of the one after it."""
+    def starting_at(self, cursor: Cursor) -> Iterator[tuple[Layout, Cursor]]:
+        """The layout of each batch, with the cursor of the one after it."""
         for epoch in itertools.count(cursor.epoch):
-            order = np.random.default_rng([self._seed, epoch]).permutation(len(self._store))
+            order = self._store.epoch(np.random.default_rng([self._seed, epoch]))
             pools = np.array_split(order, math.ceil(len(order) / _POOL_EXAMPLES))
             for pool in range(cursor.pool, len(pools)):
                 layouts = self._layouts(pools[pool], [self._seed, epoch, pool + 1])
                 for number in range(cursor.batch, len(layouts)):
-                    yield self._batch(layouts[number]), Cursor(epoch, pool, number + 1)
+                    yield layouts[number], Cursor(epoch, pool, number + 1)
                 cursor = Cursor()
 
     def _layouts(self, numbers: np.ndarray, seed: list[int]) -> list[Layout]:
@@ -50,7 +50,10 @@ class BatchStream:
         layouts = self._arranger.layouts(numbers, *lengths)
         return [layouts[place] for place in np.random.default_rng(seed).permutation(len(layouts))]
 
-    def _batch(self, layout: Layout) -> Batch:
-        examples = iter(self._store.examples([number for row in layout.rows for number in row]))
+    def target_tokens(self, layout: Layout) -> int:
+        return int(self._store.target_lengths[layout.numbers].sum())
+
+    def batch(self, layout: Layout) -> Batch:
+        examples = iter(self._store.examples(layout.numbers))
         rows = [[next(examples) for _ in row] for row in layout.rows]
         return Batch.packed(rows, layout.widths, self._start_id)

@@ -16,6 +16,13 @@ class Budget:
         self._settings, self._examples, self._origin = settings, examples, started
         self._limit = 60 * (settings.minutes or 0)
         self.reserve = 0.0  # seconds to leave for the last validation and the save
+        self.goal = 1.0  # the share at which the present leg ends
+        self._deadline = math.inf  # of that leg
+
+    def aim(self, goal: float, portion: float) -> None:
+        """Reach the share `goal` in this portion of the time that is left."""
+        now = self.seconds()
+        self.goal, self._deadline = goal, now + portion * (self._limit - now)
 
     def resume(self, progress: Progress) -> None:
         """Count the time of earlier attempts as spent."""
@@ -34,8 +41,10 @@ class Budget:
             return min(1, progress.examples / (self._settings.epochs * self._examples))
         # What is left of the schedule is spread over the time that is left, so that pauses
         # and changes of speed bend it instead of cutting its end off.
-        left = self._limit - self.reserve - self.seconds()
-        return 1 if left <= step_seconds else 1 - (1 - progress.done) * (1 - step_seconds / left)
+        left = min(self._limit, self._deadline) - self.reserve - self.seconds()
+        if left <= step_seconds:
+            return self.goal
+        return self.goal - (self.goal - progress.done) * (1 - step_seconds / left)
 
     def seconds_left(self, progress: Progress) -> float:
         if self._settings.minutes:

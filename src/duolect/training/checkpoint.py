@@ -16,16 +16,12 @@ def save_checkpoint(path: Path, tensors: dict[str, Tensor], progress: Progress) 
     write_atomically(path, safetensors.torch.save(tensors, metadata))
 
 
-def load_checkpoint(path: Path, tensors: dict[str, Tensor], *, optional: str) -> Progress:
-    """Fill `tensors` in place, since captured graphs hold their addresses.
-
-    The tensor `optional` is absent if the run began on another kind of device.
-    """
+def load_checkpoint(path: Path, tensors: dict[str, Tensor]) -> Progress:
+    """Fill `tensors` in place, since captured graphs hold their addresses."""
     try:
         with safe_open(path, "pt") as saved:
             for name, tensor in tensors.items():
-                if name != optional or name in saved.keys():  # noqa: SIM118 (not a dict)
-                    tensor.copy_(saved.get_tensor(name))
+                tensor.copy_(saved.get_tensor(name))
             return Progress.model_validate_json(saved.metadata()["progress"])
     except SafetensorError as error:
         raise InputError(f"{path} is damaged ({error}). Delete it to start again.") from None

@@ -115,15 +115,19 @@ def gradients_of(weights: Sequence[Tensor]) -> list[Tensor]:
     return [weight.grad for weight in weights if weight.grad is not None]
 
 
+def trainable(network: Network) -> list[Tensor]:
+    return [weight for weight in network.parameters() if weight.requires_grad]
+
+
 def build_optimisers(network: Network, settings: TrainingSettings) -> list[Optimiser]:
     """Muon for the hidden matrices. AdamW for the tables, which are read by row, and vectors."""
     if settings.optimiser not in ("muon", "adam"):
-        return [Classic(list(network.parameters()), settings.optimiser, settings.sgd_rate)]
+        return [Classic(trainable(network), settings.optimiser, settings.sgd_rate)]
     tables = {network.output_layer()[0], *network.tables()}
     by_shape: dict[torch.Size, list[Tensor]] = {}
     matrices: list[Tensor] = []
     vectors: list[Tensor] = []
-    for weight in network.parameters():
+    for weight in trainable(network):
         if weight.ndim == 2 and settings.optimiser == "muon" and weight not in tables:
             by_shape.setdefault(weight.shape, []).append(weight)
         else:

@@ -17,6 +17,10 @@ class Layout(NamedTuple):
     rows: list[list[int]]  # example numbers; a row may be empty
     widths: tuple[int, int]  # source, target
 
+    @property
+    def numbers(self) -> list[int]:
+        return [number for row in self.rows for number in row]
+
 
 class _Waiting(NamedTuple):
     tier: int

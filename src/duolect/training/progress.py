@@ -27,6 +27,7 @@ class HistoryEntry(BaseModel):
 class Progress(BaseModel):
     step: int = 0
     done: float = 0.0  # the share of the budget that is spent
+    leg: int = 0  # of a run that changes its examples along the way
     cursor: Cursor = Cursor()  # of the next batch
     examples: int = 0
     target_tokens: int = 0

@@ -1,11 +1,11 @@
 """Settings of the trainer."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from duolect.settings import Settings
+from duolect.settings import Settings, listed
 
 BUDGETS = ("minutes", "steps", "epochs")
 VECTOR_FILES = ("training.source_vectors", "training.target_vectors")
@@ -19,7 +19,7 @@ class TrainingSettings(Settings):
 
     batch_tokens: int = Field(1024, ge=16, le=1 << 20)  # on the target side, padding included
     batch_sentences: int = Field(0, ge=0, le=1 << 16)  # recurrent only; replaces batch_tokens
-    accumulation: int = Field(1, ge=1, le=1024)  # batches in each step
+    accumulation: int = Field(1, ge=1, le=1024)  # batches in each step, of all processes
     precision: Literal["float32", "bfloat16"] = "float32"
 
     label_smoothing: float = Field(0.1, ge=0, lt=1)
@@ -30,6 +30,10 @@ class TrainingSettings(Settings):
     source_vectors: Path | None = None  # a file of pretrained word vectors
     target_vectors: Path | None = None
     freeze_vectors: bool = False
+
+    # For a model that starts from another.
+    freeze: Annotated[tuple[str, ...], BeforeValidator(listed)] = ()  # parts that stay as they are
+    adapter_rank: int = Field(0, ge=0, le=1024)  # if given, adapters learn in the matrices' place
 
     optimiser: Literal["muon", "adam", "sgd", "adagrad", "adadelta"] = "muon"
     muon_rate: float = Field(0.02, gt=0)

@@ -9,12 +9,13 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from duolect import device
 from duolect.corpus.store import TokenStore
+from duolect.device import is_out_of_memory
 from duolect.errors import TrainingError
 from duolect.models.batch import Batch
 from duolect.models.manifest import Validation
 from duolect.models.seq2seq import Network
+from duolect.training.adapting import merged, restrict
 from duolect.training.batching import BatchStream, arranger_for
 from duolect.training.budget import Budget, rate_scale
 from duolect.training.checkpoint import load_checkpoint, save_checkpoint
@@ -22,10 +23,12 @@ from duolect.training.interrupts import deferred_interrupt
 from duolect.training.learner import Learner
 from duolect.training.loss import Loss
 from duolect.training.observer import Observer
+from duolect.training.packing import Layout
 from duolect.training.pretrained import PretrainedRows
-from duolect.training.progress import HistoryEntry, Progress
+from duolect.training.progress import Cursor, HistoryEntry, Progress
 from duolect.training.seeding import count_target_tokens, seed_from_counts
 from duolect.training.settings import TrainingSettings
+from duolect.training.team import ALONE, Team
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +40,18 @@ _EXIT_SECONDS = 1.5  # to save the model, and for Python to start and stop
 _CPU_PART_TOKENS = 1024  # larger parts fall out of the cache, and the kernel kills what swells
 
 
+def improves(new: Validation, progress: Progress) -> bool:
+    """Loss rises before BLEU stops rising, and BLEU is noisy, so either one can speak for `new`."""
+    assert progress.best
+    best = progress.best.valid
+    return new.loss <= best.loss or (new.bleu or 0) > (best.bleu or 0)
+
+
 class Trainer:
-    """Trains `network` on `store`, going on from `checkpoint` if that file exists."""
+    """Trains `network` on `store`, going on from `checkpoint` if that file exists.
+
+    Call `run`, or else `begin`, `run_leg` for each set of examples, and `best`.
+    """
 
     def __init__(
         self,
@@ -49,98 +62,127 @@ class Trainer:
         start_id: int,
         checkpoint: Path,
         validate: Callable[[Network], Validation],
+        replaces_best: Callable[[Validation, Progress], bool] = improves,
         pretrained: Sequence[PretrainedRows] = (),
         observers: Sequence[Observer] = (),
         started: float | None = None,
+        team: Team = ALONE,
     ) -> None:
-        self._settings, self._checkpoint, self._examples = settings, checkpoint, len(store)
-        self._validate, self._observers, self._device = validate, observers, network.device
-        self._budget = Budget(settings, len(store), started or time.monotonic())
-        arranger = arranger_for(network, store, settings)
-        self._stream = BatchStream(store, arranger, start_id, settings.seed)
+        self._settings, self._checkpoint, self._team = settings, checkpoint, team
+        self._store, self._start_id = store, start_id
+        self._validate, self._replaces_best = validate, replaces_best
+        self._observers = observers if team.leads else ()
+        self.budget = Budget(settings, store.epoch_size, started or time.monotonic())
+        is_resumed = team.lead(checkpoint.exists)
         counts = count_target_tokens(store, len(network.output_layer()[1]))
-        if settings.seed_embeddings and not checkpoint.exists():
+        if settings.seed_embeddings and not is_resumed:
             seed_from_counts(network, store, counts)
         for rows in pretrained:
             rows.write()
-        loss = Loss(counts.to(self._device), settings.label_smoothing, settings.softmax_samples)
-        self._learner = Learner(
-            network, loss, settings, pretrained if settings.freeze_vectors else ()
-        )
+        restrict(network, settings)
+        loss = Loss(counts.to(network.device), settings.label_smoothing, settings.softmax_samples)
+        frozen = pretrained if settings.freeze_vectors else ()
+        self._learner = Learner(network, loss, settings, frozen, team)
         self._best = {name: t.to("cpu", copy=True) for name, t in network.state_dict().items()}
-        self.progress = Progress(parts=self._least_parts(arranger.batch_tokens, network.packs_rows))
-        if checkpoint.exists():
+        self.progress = Progress(parts=_least_parts(network, store, settings))
+        if is_resumed:
             self._restore()
-        self._budget.resume(self.progress)
-        self._batches = self._stream.starting_at(self.progress.cursor)
+        self.budget.resume(self.progress)
         self._last_step_seconds = 1e-3
 
     def run(self) -> Network:
         """Spend the rest of the budget, and return the network with its best weights."""
+        self.begin()
+        self.run_leg(0, self._store)
+        return self.best()
+
+    def begin(self) -> None:
         self._save()
         for observer in self._observers:
             observer.began(self.progress)
+
+    def run_leg(self, leg: int, store: TokenStore, goal: float = 1, portion: float = 1) -> None:
+        """Train on `store` until the share `goal` of the schedule, and validate there.
+
+        Under a budget in minutes, it takes this `portion` of the time that is left.
+        """
+        if self.progress.leg != leg:
+            self.progress.leg, self.progress.cursor = leg, Cursor()
+            self._save()
+        arranger = arranger_for(self._learner.network, store, self._settings)
+        self._stream = BatchStream(store, arranger, self._start_id, self._settings.seed)
+        self._layouts = self._stream.starting_at(self.progress.cursor)
+        self.budget.aim(goal, portion)
         with deferred_interrupt() as interrupted:
-            while self.progress.done < 1:
+            while self.progress.done < goal:
                 before = self.progress.done
                 self._step()
-                self._after_step(before, must_save=(stop := interrupted.is_set()))
+                stop, is_due = self._team.lead(lambda: (interrupted.is_set(), self._save_is_due()))
+                self._after_step(before, must_save=stop or is_due)
                 if stop:
                     raise KeyboardInterrupt
-        self._learner.average.load_state_dict(self._best)
-        return self._learner.average
 
-    def _least_parts(self, batch_tokens: int, is_packed: bool) -> int:
-        # A recurrent network works on one time step at once, so it needs more rows to be fast.
-        part = _CPU_PART_TOKENS * torch.get_num_threads() * (1 if is_packed else 4)
-        return max(1, batch_tokens // part) if self._device.type == "cpu" else 1
+    def best(self) -> Network:
+        """It ends the training."""
+        self._learner.average.load_state_dict(self._best)
+        return self.average
 
     @property
     def average(self) -> Network:
         """The running average of the weights, which is what is validated and kept."""
-        return self._learner.average
+        return merged(self._learner.average)
 
     def _step(self) -> None:
         progress, settings, began = self.progress, self._settings, time.monotonic()
-        batches = [self._next_batch() for _ in range(settings.accumulation)]
+        layouts = [self._next_layout() for _ in range(settings.accumulation)]
         progress.step += 1
-        done = self._budget.done_after(progress, self._last_step_seconds)
-        self._accumulate(batches)
+        done = self._team.lead(lambda: self.budget.done_after(progress, self._last_step_seconds))
+        own = range(self._team.rank, len(layouts), self._team.size)
+        self._accumulate({number: self._stream.batch(layouts[number]) for number in own})
         self._learner.update(
             rate_scale((progress.done + done) / 2, settings) / 2**progress.recoveries,
             min(1, (done - progress.done) / settings.averaging) if settings.averaging else 1.0,
         )
-        progress.done, progress.seconds = done, self._budget.seconds()
+        progress.done, progress.seconds = done, self.budget.seconds()
         self._last_step_seconds = time.monotonic() - began
         progress.step_seconds += self._last_step_seconds
 
-    def _next_batch(self) -> Batch:
-        batch, self.progress.cursor = next(self._batches)
-        self.progress.examples += int(batch.target.segments.amax(dim=1).sum())
-        self.progress.target_tokens += int(batch.target.segments.count_nonzero())
-        return batch
+    def _next_layout(self) -> Layout:
+        layout, self.progress.cursor = next(self._layouts)
+        self.progress.examples += len(layout.numbers)
+        self.progress.target_tokens += self._stream.target_tokens(layout)
+        return layout
 
-    def _accumulate(self, batches: list[Batch]) -> None:
+    def _accumulate(self, batches: dict[int, Batch]) -> None:
+        progress = self.progress
         while True:
+            parts = {
+                hash((self._settings.seed, progress.step, number, place)): part  # its seed
+                for number, batch in batches.items()
+                for place, part in enumerate(batch.split(progress.parts))
+            }
             try:
-                parts = [part for batch in batches for part in batch.split(self.progress.parts)]
-                return self._learner.accumulate(parts, self.progress.done)
+                return self._learner.accumulate([*parts.values()], progress.done, [*parts])
             except RuntimeError as error:
-                if not device.is_out_of_memory(error):
+                if not is_out_of_memory(error):
                     raise
-            if self.progress.parts >= max(len(batch.gold) for batch in batches):
+            # One process cannot start a step again while the others wait in the middle of it.
+            if self._team.size > 1 or all(len(part.gold) == 1 for part in parts.values()):
                 raise TrainingError(
-                    "Even one row of a batch does not fit in memory. Choose a smaller --preset, "
-                    "or lower corpus.max_tokens with --set."
+                    "A batch does not fit in memory. Choose a smaller --preset, or lower "
+                    "training.batch_tokens or corpus.max_tokens with --set."
                 )
-            self.progress.parts *= 2
-            log.info("A batch does not fit in memory: splitting it in %d.", self.progress.parts)
+            progress.parts *= 2
+            log.info("A batch does not fit in memory: splitting it in %d.", progress.parts)
+
+    def _save_is_due(self) -> bool:
+        return self.progress.seconds - self._saved_at > _CHECKPOINT_SECONDS
 
     def _after_step(self, before: float, *, must_save: bool) -> None:
         progress = self.progress
-        validating = _crosses(before, progress.done, self._settings.validations)
+        validating = progress.done >= self.budget.goal
+        validating = validating or _crosses(before, progress.done, self._settings.validations)
         saving = must_save or validating or _crosses(before, progress.done, _CHECKPOINTS)
-        saving = saving or progress.seconds - self._saved_at > _CHECKPOINT_SECONDS
         if saving or progress.step % _LOSS_CHECK_STEPS == 0:
             loss, weight = self._learner.take_totals()
             if not math.isfinite(loss) or (saving and not self._learner.is_finite()):
@@ -155,27 +197,27 @@ class Trainer:
         if validating:
             for observer in self._observers:
                 observer.validated(progress)
-            self._budget.reserve = 1.2 * (time.monotonic() - began) + _EXIT_SECONDS
+            self.budget.reserve = 1.2 * (time.monotonic() - began) + _EXIT_SECONDS
         for observer in self._observers:
-            observer.stepped(progress, self._budget.seconds_left(progress))
+            observer.stepped(progress, self.budget.seconds_left(progress))
         return None
 
     def _validation_passes(self) -> bool:
-        progress, valid = self.progress, self._validate(self._learner.average)
+        progress, valid = self.progress, self._team.lead(lambda: self._validate(self.average))
         if not math.isfinite(valid.loss):
             return False
         entry = HistoryEntry(
             step=progress.step,
-            epochs=progress.examples / self._examples,
-            seconds=self._budget.seconds(),
+            epochs=progress.examples / self._store.epoch_size,
+            seconds=self.budget.seconds(),
             train_loss=progress.train_loss,
             target_tokens_per_second=progress.target_tokens_per_second,
             valid=valid,
         )
         progress.history.append(entry)
         progress.loss_total = progress.loss_weight = 0.0
-        rival = progress.best if self._settings.keep_best else None
-        if rival is None or _replaces(valid, rival.valid):
+        has_rival = progress.best and self._settings.keep_best
+        if not has_rival or self._replaces_best(valid, progress):
             progress.best = entry
             for name, tensor in self._learner.average.state_dict().items():
                 self._best[name].copy_(tensor)
@@ -190,7 +232,7 @@ class Trainer:
                 "with --set, and add --overwrite."
             )
         self._restore()
-        self._batches = self._stream.starting_at(self.progress.cursor)
+        self._layouts = self._stream.starting_at(self.progress.cursor)
         self.progress.recoveries = failed.recoveries + 1
         self._save()
         log.warning(
@@ -201,28 +243,25 @@ class Trainer:
 
     def _tensors(self) -> dict[str, Tensor]:
         best = {f"best.{name}": tensor for name, tensor in self._best.items()}
-        random = {self._random_key: device.random_state(self._device)}
-        return {**self._learner.tensors(), **best, **random}
-
-    @property
-    def _random_key(self) -> str:
-        return f"random.{self._device.type}"
+        return {**self._learner.tensors(), **best}
 
     def _save(self) -> None:
-        self._saved_at = self.progress.seconds = self._budget.seconds()
-        save_checkpoint(self._checkpoint, self._tensors(), self.progress)
+        self._saved_at = self.progress.seconds = self.budget.seconds()
+        self._team.lead(lambda: save_checkpoint(self._checkpoint, self._tensors(), self.progress))
 
     def _restore(self) -> None:
-        tensors = self._tensors()
-        self.progress = load_checkpoint(self._checkpoint, tensors, optional=self._random_key)
-        device.restore_random_state(self._device, tensors[self._random_key])
+        self.progress = load_checkpoint(self._checkpoint, self._tensors())
+        self._team.gathered(None)  # the leader must not replace the file before all have read it
+
+
+def _least_parts(network: Network, store: TokenStore, settings: TrainingSettings) -> int:
+    if network.device.type != "cpu":
+        return 1
+    # A recurrent network works on one time step at once, so it needs more rows to be fast.
+    part = _CPU_PART_TOKENS * torch.get_num_threads() * (1 if network.packs_rows else 4)
+    return max(1, arranger_for(network, store, settings).batch_tokens // part)
 
 
 def _crosses(before: float, after: float, marks: int) -> bool:
     """Whether one of `marks` evenly spaced points lies in (before, after]."""
     return math.floor(before * marks + 1e-9) < math.floor(after * marks + 1e-9)
-
-
-def _replaces(new: Validation, best: Validation) -> bool:
-    """Loss rises before BLEU stops rising, and BLEU is noisy, so either one can speak for `new`."""
-    return new.loss <= best.loss or (new.bleu or 0) > (best.bleu or 0)

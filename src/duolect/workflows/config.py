@@ -28,6 +28,9 @@ from duolect.training.settings import BUDGETS, TrainingSettings
 
 Choices = dict[str, Any]
 
+# The sections that one command alone has.
+COMMAND_SECTIONS = {"chat": "train-chat", "em": "cotrain"}
+
 # What came after all of the papers.
 _PLAIN = {
     "label_smoothing": 0,

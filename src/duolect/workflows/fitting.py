@@ -1,144 +1,217 @@
 """From a prepared corpus and a plan to a saved model."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import torch
 
 from duolect.corpus.pair import Pair
 from duolect.corpus.preparation import Prepared, each_way, how_to_keep, listed
-from duolect.evaluation.validation import validate
+from duolect.device import set_up
+from duolect.errors import InputError
 from duolect.models.direction import Direction
 from duolect.models.folder import ModelFolder
-from duolect.models.manifest import Manifest, StoredNetwork, TrainingRecord, Validation
-from duolect.models.networks import build_network, count_parameters, weights_of
+from duolect.models.manifest import Manifest, StoredNetwork, TrainingRecord
+from duolect.models.networks import build_network, count_parameters, load_network, weights_of
 from duolect.models.seq2seq import Network
-from duolect.training.observer import Observer
 from duolect.training.pretrained import PretrainedRows, pretrained_rows
 from duolect.training.progress import Progress
+from duolect.training.settings import VECTOR_FILES
 from duolect.training.trainer import Trainer
+from duolect.translation.engine import Engine
 from duolect.translation.route import Route
 from duolect.translation.torch_engine import TorchEngine
 from duolect.translation.translator import Translator
-from duolect.workflows.next_command import NamedData
+from duolect.workflows.comparing import Comparison
 from duolect.workflows.reporting import Reporting
 from duolect.workflows.run_folder import RunFolder, RunPlan
+from duolect.workflows.start import START_WEIGHTS
+
+if TYPE_CHECKING:
+    from duolect.workflows.job import Job
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Fitting:
+    job: "Job"
     run: RunFolder
     plan: RunPlan
     prepared: Prepared
-    directions: tuple[Direction, ...]
-    vectors: Sequence[str | None]  # files for the source and the target
-    device: torch.device
-    named: NamedData
 
-    def fit(self, observers: Sequence[Observer], started: float) -> int:
+    def fit(self) -> int:
         """Train and save the model. Returns the step from which this attempt went on."""
-        config, codec = self.plan.config, self.prepared.codec
-        torch.manual_seed(config.training.seed)
-        network = build_network(config.model, codec).to(self.device)
-        self._describe(network)
+        network = self.new_network()
+        self.job.team.lead(lambda: self.describe(network))
+        comparison = self.comparison()
         reporting = Reporting(
             self.run,
             self.plan,
             self.prepared,
-            translator=lambda: self._translator(trainer.average),
-            save_model=lambda path: self._save(ModelFolder(path), trainer.average, None),
-            data=self.named,
+            translator=lambda: self.translator(trainer.average),
+            save_model=lambda path: self._save_epoch(ModelFolder(path), trainer.average),
+            data=self.job.named,
         )
-        trainer: Trainer = Trainer(
+        trainer: Trainer = self.trainer(
             network,
-            self.prepared.store,
-            config.training,
-            start_id=codec.target.start_id,
-            checkpoint=self.run.checkpoint,
-            validate=self._validate,
-            pretrained=self._pretrained(network),
-            observers=[self.run, reporting, *observers],
-            started=started,
+            validate=lambda average: self.job.validate(self.translator(average), self.valid),
+            observers=[self.run, reporting, *self.job.options.observers],
         )
         if resumed_from_step := trainer.progress.step:
             log.info("Resuming from step %d.", resumed_from_step)
-        best = trainer.run()
-        self._save(self.run.model, best, self._record(trainer.progress))
+        best = {tuple(self.job.directions): trainer.run()}
+        self.job.team.lead(lambda: self.save(best, self.record(trainer.progress), comparison))
         return resumed_from_step
 
+    @cached_property
+    def device(self) -> torch.device:
+        return set_up(self.job.device, self.job.options.threads)
+
+    @cached_property
+    def valid(self) -> list[Pair]:
+        pairs = self.prepared.valid[: self.plan.config.corpus.valid_pairs]
+        return each_way(pairs, self.job.both_ways)
+
+    def new_network(self) -> Network:
+        config, codec, device = self.plan.config, self.prepared.codec, self.device
+        torch.manual_seed(config.training.seed)
+        if not self.job.options.start:
+            return build_network(config.model, codec).to(device)
+        weights = (self.run.work / START_WEIGHTS).read_bytes()
+        return load_network(config.model, codec, weights).to(device)
+
+    def trainer(self, network: Network, **changes: Any) -> Trainer:
+        settings, team = self.plan.config.training, self.job.team
+        if settings.accumulation < team.size:
+            raise InputError(
+                f"A step of this run has {settings.accumulation} batches, too few for {team.size} "
+                "processes. Use fewer processes, or begin anew with --overwrite and --set "
+                f"training.accumulation={team.size}."
+            )
+        usual: dict[str, Any] = {
+            "store": self.prepared.store,
+            "settings": settings,
+            "start_id": self.prepared.codec.target.start_id,
+            "checkpoint": self.run.checkpoint,
+            "pretrained": self._pretrained(network),
+            "started": self.job.options.started,
+            "team": team,
+        }
+        return Trainer(network, **usual | changes)
+
     def _pretrained(self, network: Network) -> list[PretrainedRows]:
-        codec = self.prepared.codec
-        sides = zip(self.vectors, (codec.source, codec.target), network.tables(), strict=True)
+        codec, files = self.prepared.codec, map(self.job.choices.get, VECTOR_FILES)
+        sides = zip(files, (codec.source, codec.target), network.tables(), strict=True)
         return [pretrained_rows(Path(file), words, table) for file, words, table in sides if file]
 
     @property
-    def _valid(self) -> list[Pair]:
-        return self.prepared.valid[: self.plan.config.corpus.valid_pairs]
+    def _valid_pairs(self) -> int:
+        return len(self.valid) // (1 + self.job.both_ways)
 
-    def _count(self, examples: int) -> int:
-        """A pair that goes both ways is still one pair."""
-        return examples // len(self.directions)
-
-    def _describe(self, network: Network) -> None:
-        config, prepared = self.plan.config, self.prepared
-        pairs, dropped = self._count(len(prepared.store)), self.plan.dropped
-        is_gutted = dropped.total() > pairs / 3
+    def describe(self, network: Network) -> None:
+        config, prepared, dropped = self.plan.config, self.prepared, self.plan.dropped
+        is_gutted = dropped.total() > prepared.pairs / 3
         log.log(
             logging.WARNING if is_gutted else logging.INFO,
-            f"Training on {pairs:,} pairs, and validating on {len(self._valid):,}. "
+            f"Training on {prepared.pairs:,} pairs, and validating on {self._valid_pairs:,}. "
             f"Left out: {listed(dropped)}.{how_to_keep(dropped) if is_gutted else ''}",
         )
+        processes = f", in {size} processes" if (size := self.job.team.size) > 1 else ""
         log.info(
             f"{config.model}; {len(prepared.codec.target):,} {config.vocabulary.kind}; "
             f"{count_parameters(network):,} parameters; batches of "
             f"{config.training.batch_tokens:,} tokens; {config.training.precision} "
-            f"on {self.device}."
+            f"on {self.device}{processes}."
         )
 
-    def _translator(self, network: Network) -> Translator:
+    def routes(self, engine: Engine, directions: Sequence[Direction]) -> list[Route]:
         codec, search = self.prepared.codec, self.plan.config.search
-        engine = TorchEngine(network, codec.target)
-        how = self.prepared.normalisation
-        return Translator(Route(way, codec, engine, search, how) for way in self.directions)
+        return [
+            Route(way, codec, engine, search, self.prepared.normalisation) for way in directions
+        ]
 
-    def _validate(self, network: Network) -> Validation:
-        return validate(self._translator(network), each_way(self._valid, len(self.directions) > 1))
+    def translator(self, network: Network) -> Translator:
+        engine = TorchEngine(network, self.prepared.codec.target)
+        return Translator(self.routes(engine, self.job.directions))
 
-    def _save(self, folder: ModelFolder, network: Network, record: TrainingRecord | None) -> None:
-        config, codec = self.plan.config, self.prepared.codec
-        stored = StoredNetwork(
-            settings=config.model,
-            directions=self.directions,
-            search=config.search,
-            parameters=count_parameters(network),
-            weights=folder.add_weights(weights_of(network)),
-            source_vocabulary=folder.add_vocabulary(codec.source),
-            target_vocabulary=folder.add_vocabulary(codec.target),
-            normalisation=self.prepared.normalisation,
-        )
-        folder.commit(Manifest(networks={"main": stored}, training=record))
+    def comparison(self) -> Comparison | None:
+        """The start is measured before training, so that its time is in the budget."""
+        if not (self.job.options.start and self.job.team.leads):
+            return None
+        return Comparison.begin(self.job, self.job.options.start, self.valid)
 
-    def _record(self, progress: Progress) -> TrainingRecord:
+    def save(
+        self,
+        networks: Mapping[tuple[Direction, ...], Network],
+        record: TrainingRecord,
+        comparison: Comparison | None,
+    ) -> None:
+        folder, start = self.run.model, self.job.options.start
+        if comparison:
+            record = comparison.judged(record, self.prepared.codec, lambda: self._joined(networks))
+        if start and record.kept_start:
+            manifest = start.copied_to(folder).model_copy(update={"training": record})
+        else:
+            manifest = self.job.completed(
+                self.run, folder, self._manifest(folder, networks, record)
+            )
+        folder.commit(manifest)
+
+    def _joined(self, networks: Mapping[tuple[Direction, ...], Network]) -> Translator:
+        target = self.prepared.codec.target
+        groups = (self.routes(TorchEngine(each, target), ways) for ways, each in networks.items())
+        return Translator(route for group in groups for route in group)
+
+    def _save_epoch(self, folder: ModelFolder, network: Network) -> None:
+        manifest = self._manifest(folder, {tuple(self.job.directions): network}, None)
+        folder.commit(self.job.completed(self.run, folder, manifest))
+
+    def _manifest(
+        self,
+        folder: ModelFolder,
+        networks: Mapping[tuple[Direction, ...], Network],
+        record: TrainingRecord | None,
+    ) -> Manifest:
+        config, codec, start = self.plan.config, self.prepared.codec, self.job.options.start
+        stored = {
+            "main" if len(networks) == 1 else str(directions[0]): StoredNetwork(
+                settings=config.model,
+                directions=directions,
+                search=config.search,
+                parameters=count_parameters(network),
+                weights=folder.add_weights(weights_of(network)),
+                source_vocabulary=folder.add_vocabulary(codec.source),
+                target_vocabulary=folder.add_vocabulary(codec.target),
+                normalisation=self.prepared.normalisation,
+                tagged=codec.tagged,
+            )
+            for directions, network in networks.items()
+        }
+        return Manifest(networks=stored, training=record, origin=start and start.origin)
+
+    def record(self, progress: Progress) -> TrainingRecord:
         assert progress.best
         settings = self.plan.config.model_dump(
             exclude={"training": {"source_vectors", "target_vectors"}}
         )
+        settings = {name: own for name, own in settings.items() if name not in self.job.unused}
         settings["vocabulary"]["size"] = len(self.prepared.codec.target)
         return TrainingRecord(
             identity=self.plan.identity,
             settings=settings,
             differences=self.plan.differences,
             device=self.device.type,
-            pairs=self._count(len(self.prepared.store)),
+            pairs=self.prepared.pairs,
             dropped=self.plan.dropped,
-            valid_pairs=len(self._valid),
+            valid_pairs=self._valid_pairs,
             steps=progress.step,
             best_step=progress.best.step,
-            epochs=progress.examples / len(self.prepared.store),
+            epochs=progress.history[-1].epochs,
             seconds=progress.seconds,
             target_tokens_per_second=progress.target_tokens_per_second,
             valid=progress.best.valid,

@@ -6,7 +6,7 @@ A budget in steps or epochs is planned without any timing, so that it gives the 
 import logging
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -46,6 +46,7 @@ _VALIDATION_COST = 2.5  # of a pair, in pairs trained on
 _DROPOUT = ((4, 0.0), (12, 0.1), (40, 0.2), (math.inf, 0.3))
 _PAIRS_TO_CHOOSE_BY = 30  # with fewer, the best validation is luck
 _USEFUL_EPOCHS = 30
+_GENTLER = 3  # by this factor, tuning is shorter and its learning rate lower
 _SOFTMAX_SAMPLES = 768
 _LONGEST_DEFAULT_MINUTES = 30
 
@@ -60,6 +61,9 @@ class Situation:
     vocabulary: int
     device: str  # its type
     speed: float = 0.0  # tokens a second of the yardstick; timed only for a budget in minutes
+    processes: int = 1
+    is_tuning: bool = False  # whether the network has been trained before
+    training_share: float = 1.0  # of the time; the rest goes to making examples
 
     @property
     def least_batch(self) -> int:
@@ -74,7 +78,8 @@ class Situation:
         return TransformerSettings(**_SHAPES[1 if self.device == "cpu" else 5]._asdict(), dropout=0)
 
     def tokens_per_second(self, model: NetworkSettings) -> float:
-        return self.speed * self._cost(self.yardstick, 1) / self._cost(model, self.source_ratio)
+        speed = self.speed * self.processes * self.training_share
+        return speed * self._cost(self.yardstick, 1) / self._cost(model, self.source_ratio)
 
     def _cost(self, model: NetworkSettings, source_ratio: float) -> float:
         encoder, decoder = model.matrix_weights
@@ -83,11 +88,16 @@ class Situation:
         return products / min(model.width, 384) ** 0.4  # wide products use the processor better
 
 
-def plan(choices: Choices, prepared: Prepared, device: torch.device) -> Config:
+def plan(
+    choices: Choices, prepared: Prepared, device: torch.device, more_examples: int = 0, **facts: Any
+) -> Config:
+    """`more_examples` are yet to be made. `facts` are further fields of `Situation`."""
     sources, targets = prepared.store.source_lengths, prepared.store.target_lengths
+    examples = prepared.store.epoch_size + more_examples
     situation = Situation(
-        examples=len(targets),
-        target_tokens=int(targets.sum()),
+        **facts,
+        examples=examples,
+        target_tokens=round(examples * targets.mean()),
         source_ratio=float(sources.sum() / targets.sum()),
         vocabulary=len(prepared.codec.target),
         device=device.type,
@@ -100,6 +110,7 @@ def plan(choices: Choices, prepared: Prepared, device: torch.device) -> Config:
         situation = replace(situation, speed=speed)
     measured = {
         "training.precision": precision,
+        "training.accumulation": situation.processes,
         "training.keep_best": len(prepared.valid) >= _PAIRS_TO_CHOOSE_BY,
         "search.translate_symbols": _translates_symbols(prepared),
         **_search_limits(sources, targets),
@@ -183,7 +194,8 @@ def _shape(situation: Situation, choices: Choices) -> Choices:
 
 def _default_minutes(situation: Situation, choices: Choices) -> int:
     largest = config_of(_shapes(situation, choices)[-1]).model
-    seconds = _USEFUL_EPOCHS * situation.target_tokens / situation.tokens_per_second(largest)
+    epochs = _USEFUL_EPOCHS / (_GENTLER if situation.is_tuning else 1)
+    seconds = epochs * situation.target_tokens / situation.tokens_per_second(largest)
     return min(math.ceil(seconds / 60), _LONGEST_DEFAULT_MINUTES)
 
 
@@ -192,7 +204,7 @@ def _batch_tokens(situation: Situation, config: Config, tokens: float) -> int:
     least = situation.least_batch
     if config.training.steps:
         return least
-    wanted = 2 ** round(math.log2(max(0.6 * tokens**0.5, least)))
+    wanted = 2 ** round(math.log2(max(0.6 * tokens**0.5 / situation.processes, least)))
     return int(max(256, min(wanted, 16 * least, situation.target_tokens // 8)))
 
 
@@ -204,6 +216,7 @@ def _recipe(situation: Situation, config: Config) -> Choices:
     exposure = epochs * min(max(room, 0.7), 1.7)
     steps = max(1.0, tokens / (training.batch_tokens * training.accumulation))
     calm = min(1.0, (1500 / steps) ** 0.5) * min(1.0, (128 / config.model.width) ** 0.5)
+    calm /= _GENTLER if situation.is_tuning else 1
     samples = situation.softmax_samples * (3 if training.batch_tokens <= 1024 else 4) // 3
     is_muon = training.optimiser == "muon"
     return {

@@ -3,16 +3,17 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
 from duolect.corpus.pair import Pair
-from duolect.corpus.preparation import encode_pairs
 from duolect.corpus.spool import in_blocks, read_pairs, write_pairs
 from duolect.errors import InputError
+from duolect.evaluation.likelihood import as_read_by, token_log_probs
 from duolect.models.direction import Direction
 from duolect.text.languages import same_language
-from duolect.translation.route import MAX_TOKENS, Route
+from duolect.translation.route import Route
 from duolect.translation.translator import Translator
 
 log = logging.getLogger(__name__)
@@ -55,19 +56,12 @@ def _route_for(models: Sequence[Translator], direction: Direction) -> Route | No
     for model in models:
         for way in model.directions:
             if all(map(same_language, way, direction)):
-                return model.route(way.target)
+                return model.route(way.target, way.source)
     return None
 
 
 def _mean_log_probs(route: Route, pairs: Sequence[Pair]) -> list[float]:
-    sources = route.normalise_sources([pair.source for pair in pairs])
-    targets = route.normalise_targets([pair.target for pair in pairs])
-    own = (Pair(*texts, route.direction) for texts in zip(sources, targets, strict=True))
-    examples = [
-        example._replace(source=example.source[:MAX_TOKENS], target=example.target[:MAX_TOKENS])
-        for example in encode_pairs(own, route.codec)
-    ]
-    return [sum(log_probs) / len(log_probs) for log_probs in route.log_probs(examples)]
+    return list(map(fmean, token_log_probs(route, as_read_by(route, pairs))))
 
 
 def _in_order(spool: Path, order: np.ndarray) -> Iterator[Pair]:

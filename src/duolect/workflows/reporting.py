@@ -17,6 +17,7 @@ from duolect.evaluation.diagnosis import diagnose
 from duolect.evaluation.overlap import save_fingerprints
 from duolect.evaluation.report.pictures import png
 from duolect.evaluation.report.training import TrainingPage, curves
+from duolect.evaluation.validation import quick_translations
 from duolect.files import write_atomically
 from duolect.models.manifest import RunIdentity
 from duolect.text.codec import Codec
@@ -56,7 +57,7 @@ class Reporting(Observer):
             # An attempt may have logged steps that its last checkpoint does not hold.
             shutil.rmtree(self.run.path / "tensorboard", ignore_errors=True)
         self._log_to_tensorboard(progress.history)
-        self._epoch = progress.examples // len(self.prepared.store)
+        self._epoch = progress.examples // self.prepared.store.epoch_size
         if self._epoch and not self._epoch_folder.exists():
             self._keep_epoch()
         if progress.history:
@@ -64,7 +65,7 @@ class Reporting(Observer):
         log.info("Each validation refreshes %s.", self.run.path / "report.html")
 
     def stepped(self, progress: Progress, seconds_left: float) -> None:
-        before, self._epoch = self._epoch, progress.examples // len(self.prepared.store)
+        before, self._epoch = self._epoch, progress.examples // self.prepared.store.epoch_size
         if self._epoch > before:
             self._keep_epoch()
 
@@ -112,7 +113,7 @@ class Reporting(Observer):
 
     def _page(self, progress: Progress) -> TrainingPage:
         config, model, translator = self.plan.config, self.run.model.path, self.translator()
-        pairs = len(self.prepared.store) // len(translator.directions)
+        pairs = self.prepared.pairs
         diagnosis = diagnose(progress.history, pairs, config.training, config.model.dropout)
         return TrainingPage(
             name=model.resolve().name,
@@ -138,10 +139,7 @@ class Reporting(Observer):
         path = self.run.work / "samples.json"
         by_step = dict(json.loads(path.read_bytes())) if path.exists() else {}
         if self._samples and progress.step == progress.history[-1].step:
-            sources, target = [pair.source for pair in self._samples], self._samples[0].direction[1]
-            by_step[progress.step] = translator.translate(
-                sources, target=target, beam=1, guard=False
-            )
+            by_step[progress.step] = quick_translations(translator, self._samples)
             write_atomically(path, json.dumps(list(by_step.items())))
         return by_step
 

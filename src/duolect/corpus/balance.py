@@ -1,0 +1,34 @@
+"""How often the examples of each part of a mix are seen."""
+
+from array import array
+from collections.abc import Container
+
+import numpy as np
+
+from duolect.corpus.pair import Pair
+from duolect.corpus.settings import CorpusSettings
+from duolect.models.direction import Direction
+
+
+class Balance:
+    """Small language pairs come more often than their size says, and replay takes a fixed share."""
+
+    def __init__(self, settings: CorpusSettings, replayed: Container[str]) -> None:
+        self._settings, self._replayed = settings, replayed
+        self._numbers: dict[Direction | None, int] = {None: 0}  # of the parts; None is replay
+        self._parts = array("H")  # of the examples
+
+    def add(self, pair: Pair, examples: int) -> None:
+        key = None if pair.corpus in self._replayed else pair.direction
+        self._parts.extend([self._numbers.setdefault(key, len(self._numbers))] * examples)
+
+    def rates(self) -> np.ndarray | None:  # (examples,)
+        """The times that each comes in an epoch, or None if all come once."""
+        parts = np.asarray(self._parts)
+        sizes = np.bincount(parts, minlength=1)
+        if np.count_nonzero(sizes) < 2:
+            return None
+        own, replay = sizes[1:], self._settings.replay_share
+        shares = own ** (1 / self._settings.language_temperature)
+        seen = own.sum() * np.append(replay / (1 - replay), shares / shares.sum())
+        return (seen / sizes.clip(min=1)).astype(np.float32)[parts]

@@ -1,0 +1,74 @@
+"""A tuned model beside the one that it started from, on text that neither was trained on."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+from duolect.corpus.pair import Pair
+from duolect.corpus.preparation import encode_pairs
+from duolect.models.manifest import TrainingRecord, Validation
+from duolect.text.codec import Codec
+from duolect.translation.loading import Model
+from duolect.translation.translator import Translator
+from duolect.workflows.start import Start
+
+if TYPE_CHECKING:
+    from duolect.workflows.job import Job
+
+log = logging.getLogger(__name__)
+
+_PAIRS_FOR_BLEU = 200  # with fewer, BLEU is too noisy to decide, and the loss does
+
+
+@dataclass(frozen=True)
+class Comparison:
+    job: "Job"
+    pairs: Sequence[Pair]
+    is_whole: bool  # whether those are all the validation pairs
+    before: Validation
+    tokens_before: int
+
+    @classmethod
+    def begin(cls, job: "Job", start: Start, valid: Sequence[Pair]) -> Self | None:
+        """None if the start cannot be measured: it lacks a direction, or has seen every pair."""
+        if not {*job.directions} <= {*start.manifest.directions}:
+            return None
+        stored = start.network(job.directions)
+        if not (pairs := start.unseen(valid, stored)):
+            log.warning(
+                f"{start.folder.path} was trained on every validation pair, so the two models "
+                "cannot be compared. Name other pairs with --valid to have the better one kept."
+            )
+            return None
+        model = Model(start.folder.path, job.device, job.options.threads, engine="torch")
+        before = job.validate(model, pairs)
+        log.info("Before training: %s", before)
+        tokens = _target_tokens(pairs, start.folder.read_codec(stored))
+        return cls(job, pairs, len(pairs) == len(valid), before, tokens)
+
+    def judged(
+        self, record: TrainingRecord, codec: Codec, tuned: Callable[[], Translator]
+    ) -> TrainingRecord:
+        before = self.before
+        after = record.valid if self.is_whole else self.job.validate(tuned(), self.pairs)
+        if (
+            before.bleu is not None
+            and after.bleu is not None
+            and len(self.pairs) >= _PAIRS_FOR_BLEU
+        ):
+            is_worse = after.bleu < before.bleu
+        else:  # the vocabulary may have grown, so the sums are compared, not the means
+            tokens = _target_tokens(self.pairs, codec)
+            is_worse = after.loss * tokens > before.loss * self.tokens_before
+        if is_worse:
+            log.warning(
+                f"Training made the model worse ({after}, against {before}), so the starting "
+                "weights are kept. More pairs, or --set training.adapter_rank=8, may help."
+            )
+        verdict = {"before": before, "valid": before if is_worse else after, "kept_start": is_worse}
+        return record.model_copy(update=verdict)
+
+
+def _target_tokens(pairs: Sequence[Pair], codec: Codec) -> int:
+    return sum(len(example.target) for example in encode_pairs(pairs, codec))

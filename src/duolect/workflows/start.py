@@ -1,0 +1,124 @@
+"""The model that a run starts from, with `--from`."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from duolect.corpus.pair import Pair
+from duolect.corpus.preparation import Texts, encode_pairs
+from duolect.errors import InputError
+from duolect.evaluation.overlap import find_overlap
+from duolect.files import write_atomically
+from duolect.models.direction import Direction
+from duolect.models.folder import MANIFEST, ModelFolder
+from duolect.models.manifest import Manifest, Origin, StoredNetwork
+from duolect.text.codec import Codec
+from duolect.text.languages import closest_names
+from duolect.text.normalisation import Normalisation
+from duolect.workflows.config import Choices, Config
+from duolect.workflows.reporting import fingerprints_path
+
+log = logging.getLogger(__name__)
+
+START_WEIGHTS = "start.safetensors"  # in the work folder
+_PUBLISHED_RATE = 1e-4  # Adam's, as is usual for tuning a network that Adam trained
+
+
+class Start:
+    def __init__(self, path: Path) -> None:
+        self.folder, self.manifest_path = ModelFolder(path), path / MANIFEST
+        self.manifest = self.folder.read_manifest()
+        self._normalisation = next(iter(self.manifest.networks.values())).normalisation
+
+    def renamed(self, direction: Direction) -> Direction:
+        """With the model's own names for the languages that it knows."""
+        known = self.manifest.languages
+        found = [closest_names(language, known) for language in direction]
+        for language, names in zip(direction, found, strict=True):
+            if len(names) > 1:
+                raise InputError(
+                    f"{self.folder.path} has several kinds of {language}: {', '.join(names)}. "
+                    "Name one of them."
+                )
+        names = [own[0] if own else name for own, name in zip(found, direction, strict=True)]
+        return Direction(*names) if len({*names}) == len({*direction}) else direction
+
+    def network(self, directions: Sequence[Direction]) -> StoredNetwork:
+        """The one that knows most of `directions`."""
+        networks = self.manifest.networks.values()
+        return max(networks, key=lambda stored: len({*directions}.intersection(stored.directions)))
+
+    def defaults(self, choices: Choices, directions: Sequence[Direction]) -> Choices:
+        """Its shape and its search, and a schedule that keeps what it knows."""
+        stored = self.network(directions)
+        shape = {f"model.{name}": value for name, value in stored.settings if name != "dropout"}
+        shape["vocabulary.kind"] = (
+            "words" if stored.target_vocabulary.kind == "words" else "subwords"
+        )
+        for name, value in choices.items():
+            is_fixed = name in shape or name.startswith("vocabulary.")
+            if is_fixed and value != shape.get(name):
+                raise InputError(
+                    f"A run from {self.folder.path} keeps that model's shape and vocabulary, so "
+                    f"{name} cannot be {value}. Leave out the --preset or the setting."
+                )
+        kept = {
+            "search.beam": stored.search.beam,
+            "search.length_penalty": stored.search.length_penalty,
+        }
+        kept |= {"training.seed_embeddings": False, "training.warm_up": 0.1}
+        if self.manifest.origin:
+            rate = _PUBLISHED_RATE * (5 if choices.get("training.adapter_rank") else 1)
+            kept |= {"training.optimiser": "adam", "training.adam_rate": rate, "model.dropout": 0.1}
+        return shape | kept
+
+    def normalisation(self, asked: Config) -> Normalisation:
+        """Text must reach it as before, but for what the user changed."""
+        return self._normalisation.model_copy(
+            update=asked.normalisation.model_dump(exclude_unset=True)
+        )
+
+    def grown(self, texts: Texts, directions: Sequence[Direction], work: Path) -> Codec:
+        """Its codec with what `texts` need. The weights to go with it are left in `work`."""
+        from duolect.models.growing import grow
+
+        stored = self.network(directions)
+        saved = self.folder.read_codec(stored), self.folder.read(stored.weights)
+        codec, weights, added = grow(stored, *saved, texts, directions)
+        log.info(f"Starting from {self.folder.path}, with {len(added):,} new vocabulary entries.")
+        write_atomically(work / START_WEIGHTS, weights)
+        return codec
+
+    def widened(self, config: Config, choices: Choices, directions: Sequence[Direction]) -> Config:
+        """It can still take and write sentences as long as before."""
+        old = self.network(directions).search
+        limits = {
+            name: max(getattr(old, name), getattr(config.search, name))
+            for name in ("longest_source", "max_length_ratio")
+            if f"search.{name}" not in choices
+        }
+        return config.model_copy(update={"search": config.search.model_copy(update=limits)})
+
+    def unseen(self, pairs: Sequence[Pair], stored: StoredNetwork) -> list[Pair]:
+        """Those that it was not trained on, as far as its run folder can tell."""
+        codec, record = self.folder.read_codec(stored), self.manifest.training
+        path = record and fingerprints_path(self.folder.path, record.identity, codec)
+        if not (pairs and path and path.is_file()):
+            return list(pairs)
+        is_seen = find_overlap(encode_pairs(pairs, codec), path)[1]
+        return [pair for pair, seen in zip(pairs, is_seen, strict=True) if not seen]
+
+    def copied_to(self, folder: ModelFolder) -> Manifest:
+        """Put its files into `folder`. Committing the result makes that the same model."""
+        folder.path.mkdir(parents=True, exist_ok=True)
+        for file in self.manifest.files:
+            write_atomically(folder.path / file.name, self.folder.read(file))
+        return self.manifest
+
+    @property
+    def origin(self) -> Origin | None:
+        """Its licence goes with whatever is made from it."""
+        if not (origin := self.manifest.origin):
+            return None
+        changes = tuple(dict.fromkeys((*origin.changes, "fine-tuned")))
+        return origin.model_copy(update={"changes": changes})
