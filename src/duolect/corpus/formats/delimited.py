@@ -21,14 +21,15 @@ _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"]++|"")*+)(?:"(?![^\t\n])|\Z)')
 def read(source: Source, reading: Reading) -> Iterator[Row]:
     if not source.first_lines and not any(line.strip() for line in source.lines()):
         return iter(())
+    return Table(cell_rows(source), source, reading).rows()
+
+
+def cell_rows(source: Source) -> NumberedRows:
+    """Raises `InputError` if the file has one column."""
     separator = _separator(source)
     if separator == _FAST_ALIGN or (separator == "\t" and not _is_quoted_tsv(source)):
-        rows: NumberedRows = enumerate(
-            map(str.split, source.lines(), itertools.repeat(separator)), 1
-        )
-    else:
-        rows = _quoted_rows(source, separator)
-    return Table(rows, source, reading).rows()
+        return enumerate(map(str.split, source.lines(), itertools.repeat(separator)), 1)
+    return _quoted_rows(source, separator)
 
 
 def _separator(source: Source) -> str:

@@ -28,17 +28,22 @@ def is_json(source: Source) -> bool:
 
 
 def read_json(source: Source, reading: Reading) -> Iterator[Row]:
-    lines = source.first_lines
-    if len(lines) > 1 and re.fullmatch(r"\s*(\{.*\}|\[.*\])\s*", lines[0]):
-        records = (
-            (number, value)
-            for number, line in enumerate(source.lines(), 1)
-            for value in _values(line, source, number)
-        )
-        return _rows(records, source, reading, "line")
-    values = list(_values(source.whole_text(), source, 1))
+    if _has_a_value_on_each_line(source):
+        return _rows(json_values(source), source, reading, "line")
+    values = [value for _, value in json_values(source)]
     found = _records_in(values[0], source) if len(values) == 1 else values
     return _rows(enumerate(found, 1), source, reading, "record")
+
+
+def json_values(source: Source) -> Iterator[tuple[int, Any]]:
+    """The outermost values, each with its line if it has one to itself. Numbers stay text."""
+    texts = source.lines() if _has_a_value_on_each_line(source) else [source.whole_text()]
+    return ((n, value) for n, text in enumerate(texts, 1) for value in _values(text, source, n))
+
+
+def _has_a_value_on_each_line(source: Source) -> bool:
+    lines = source.first_lines
+    return len(lines) > 1 and bool(re.fullmatch(r"\s*(\{.*\}|\[.*\])\s*", lines[0]))
 
 
 def read_parquet(source: Source, reading: Reading) -> Iterator[Row]:

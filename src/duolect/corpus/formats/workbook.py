@@ -5,7 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import IO, Any
 
 from duolect.corpus.formats.source import Reading, Row, Source
@@ -20,6 +20,13 @@ _DAMAGE = (SyntaxError, LookupError, TypeError, ValueError)
 
 
 def read(source: Source, reading: Reading) -> Iterator[Row]:
+    with worksheets(source) as sheets:
+        for table in _tables(sheets, source, reading):
+            yield from table.rows()
+
+
+@contextmanager
+def worksheets(source: Source) -> Iterator[list[Any]]:
     from openpyxl import load_workbook
 
     with open_bytes(source.path) as stream:
@@ -28,8 +35,7 @@ def read(source: Source, reading: Reading) -> Iterator[Row]:
             with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
                 book = load_workbook(stream, read_only=True, data_only=True)
             with closing(book):
-                for table in _tables(book.worksheets, source, reading):
-                    yield from table.rows()
+                yield book.worksheets
         except InputError:
             raise
         except _DAMAGE as error:
@@ -60,7 +66,7 @@ def _tables(sheets: list[Any], source: Source, reading: Reading) -> list[Table]:
         if sheet.sheet_state == "visible":
             try:
                 table = Table(
-                    _rows(sheet),
+                    sheet_rows(sheet),
                     source,
                     reading,
                     part=f"sheet {sheet.title}",
@@ -80,7 +86,7 @@ def _tables(sheets: list[Any], source: Source, reading: Reading) -> list[Table]:
     return list(chosen.values())
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()  # some programs record a wrong size, which would cut the sheet short
