@@ -13,6 +13,7 @@ from duolect.corpus.formats import (
     records,
     subtitles,
     tatoeba,
+    tbx,
     testsets,
     tmx,
     verses,
@@ -31,6 +32,8 @@ PairReader = Callable[[Source, Source, Reading], Iterator[Row]]
 _BY_ROOT: dict[str | None, Reader] = {
     "tmx": tmx.read,
     "xliff": xliff.read,
+    "martif": tbx.read,
+    "tbx": tbx.read,
     "dataset": testsets.read_dataset,
 }
 _BY_SUFFIX: dict[str, Reader] = {
@@ -38,7 +41,7 @@ _BY_SUFFIX: dict[str, Reader] = {
     **dict.fromkeys((".po", ".pot"), po.read),
     **dict.fromkeys((".srt", ".vtt"), subtitles.read_bilingual),
 }
-_XML_SUFFIXES = (".xml", ".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
+_XML_SUFFIXES = (".xml", ".tmx", ".tbx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
 SUFFIXES = (*_BY_SUFFIX, *_XML_SUFFIXES, ".txt", ".json", ".jsonl", ".xlsx", ".parquet")
 
 
@@ -80,7 +83,7 @@ def _text_reader(source: Source) -> Reader:
         raise InputError(f"{source} holds one language. Name it and its translation with --pair.")
     if source.suffix in _XML_SUFFIXES or source.start.startswith("<?xml"):
         raise InputError(
-            f"{source}, line 1: this does not start as TMX, XLIFF or a WMT test set does"
+            f"{source}, line 1: this does not start as TMX, TBX, XLIFF or a WMT test set does"
             f"{f', but with <{root}>' if root else ''}. Export it in one of those formats."
         )
     if records.is_json(source):

@@ -11,6 +11,10 @@ from duolect.text.languages import closest_names
 _LISTED = 30
 
 
+class LackingError(InputError):
+    """A file is sound, but holds other languages than those that were asked for."""
+
+
 def choose(language: str, names: Iterable[str], place: object) -> str | None:
     """The one of `names` that stands for `language`."""
     found = closest_names(language, dict.fromkeys(names))
@@ -25,7 +29,7 @@ def choose(language: str, names: Iterable[str], place: object) -> str | None:
 def lacking(place: object, direction: Direction, names: Iterable[str]) -> InputError:
     present = [name for name in dict.fromkeys(names) if name]
     listed = ", ".join(present[:_LISTED]) + (", ..." if len(present) > _LISTED else "")
-    return InputError(
+    return LackingError(
         f"{place} does not pair {direction.source} with {direction.target}. It has: "
         f"{listed or 'no languages'}. Name two of these as --source and --target."
     )

@@ -4,7 +4,7 @@ import logging
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -84,6 +84,7 @@ class Reading:
     direction: Direction
     dropped: Counter[str] = field(default_factory=Counter)
     handled: Counter[str] = field(default_factory=Counter)  # reported in one note at the end
+    header: Sequence[str] = ()  # of a table, once it is found
     said: set[str] = field(default_factory=set)  # outlives the pass, so that no note is repeated
 
     def note(self, message: str, level: int = logging.INFO) -> None:

@@ -45,6 +45,7 @@ class Table:
         if (layout := self.layout) is None:
             return iter(())
         reading = self._reading
+        reading.header = layout.header or ()
         reading.handled["rows above the table passed over"] += layout.start - bool(layout.header)
         entries = self._entries(layout)
         if columns := layout.languages:

@@ -7,9 +7,15 @@ from duolect.corpus.formats.sides import Labelled
 from duolect.corpus.formats.source import Reading, Row, Source, weight_in
 
 WEIGHT = "x-duolect-weight"  # the type of a <prop>; other tools mean other things by a weight
+_DATES = ("creationdate", "changedate")
 
 
 def read(source: Source, reading: Reading) -> Iterator[Row]:
+    return (row for row, _ in read_dated(source, reading))
+
+
+def read_dated(source: Source, reading: Reading) -> Iterator[tuple[Row, str]]:
+    """Each row with the time of its last change, as in 20240131T120000Z, or with ""."""
     labelled = Labelled(source, reading)
     for unit in elements(source, "tu"):
         variants = list(unit.iterchildren("{*}tuv"))
@@ -19,8 +25,10 @@ def read(source: Source, reading: Reading) -> Iterator[Row]:
                 plain_text(next(variants[at].iterchildren("{*}seg"), None), source, reading)
                 for at in positions
             )
+            dated = (unit, *(variants[at] for at in positions))
+            changed = max(each.get(name, "") for each in dated for name in _DATES)
             if weight := _weight(unit, source):
-                yield first, second, weight
+                yield (first, second, weight), changed
             else:
                 reading.dropped["zero weight"] += 1
         else:
