@@ -27,7 +27,7 @@ from duolect.text.vocabulary import Vocabulary
 
 MANIFEST = "model.json"
 CARD = "README.md"
-_DATA_FILE = re.compile(r"\.?(weights|vocabulary)-[0-9a-f]{12}\.\w+(\.partial)?")
+_DATA_FILE = re.compile(r"\.?(weights|vocabulary|shortlist)-[0-9a-f]{12}\.\w+(\.partial)?")
 _RESTORE = "Copy the model again, or train it anew with --overwrite."
 
 
@@ -99,6 +99,9 @@ class ModelFolder:
 
     def add_weights(self, weights: bytes) -> StoredFile:
         return self._add("weights", "safetensors", weights)
+
+    def add_shortlist(self, shortlist: bytes) -> StoredFile:
+        return self._add("shortlist", "json", shortlist)
 
     def add_vocabulary(self, vocabulary: Vocabulary) -> StoredVocabulary:
         file = self._add("vocabulary", "model", vocabulary.to_bytes())

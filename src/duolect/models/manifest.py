@@ -34,6 +34,7 @@ class StoredNetwork(Settings):
     target_vocabulary: StoredVocabulary
     normalisation: Normalisation = Field(default_factory=lambda: Normalisation(normalise=False))
     tagged: bool = False  # whether its sources carry a language tag even if it has one target
+    shortlist: StoredFile | None = None  # the tokens that it learnt to write
 
     @field_serializer("directions", when_used="json")
     def _compacted(self, directions: Sequence[Direction]) -> Sequence[Any]:
@@ -148,7 +149,8 @@ class Manifest(Settings):
     @property
     def files(self) -> set[StoredFile]:
         reasoners = self.chat.reasoners.values() if self.chat else ()
-        return {*reasoners} | {
+        shortlists = (each.shortlist for each in self.networks.values() if each.shortlist)
+        return {*reasoners, *shortlists} | {
             file
             for each in self.networks.values()
             for file in (each.weights, each.source_vocabulary.file, each.target_vocabulary.file)

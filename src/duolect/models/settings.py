@@ -121,6 +121,7 @@ class SearchSettings(Settings):
     translate_symbols: bool = False  # lines without letters, which otherwise stay as they are
     guard: bool = True  # against output that loops
     copies: bool = False  # whether training taught it to copy the <keep:N> marks
+    shortlist: bool = True  # score only the tokens that it learnt to write, where that is faster
     no_repeat: int = Field(0, ge=0, le=20)  # if given, no run of this many tokens comes twice
 
     def length_limit(self, source_length: int) -> int:

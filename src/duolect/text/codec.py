@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any
 
 from duolect.text.pieces import Pieces
 from duolect.text.settings import VocabularySettings
@@ -36,14 +35,10 @@ class Codec:
     def learn(
         cls,
         texts: Mapping[str, Sequence[str]],  # by language
-        directions: Sequence[Any],
+        directions: Sequence[tuple[str, str]],
         settings: VocabularySettings,
-        *,
-        both_ways: bool = False,
     ) -> "Codec":
         """Subwords are shared by the two sides. Words are not, unless a language is on both."""
-        if isinstance(directions[0], str):
-            directions = [directions, directions[::-1]][: 1 + both_ways]
         learn, languages = _LEARNT[settings.kind].learn, sorted(texts)
         read, written = ({*side} for side in zip(*directions, strict=True))
         if settings.kind == "subwords" or read & written:

@@ -125,7 +125,7 @@ def _moses(language: str) -> tuple[Any, Any]:
 
 @lru_cache(maxsize=200_000)  # the sample that the words were counted in is then encoded
 def _tokenise(text: str, language: str) -> tuple[str, ...]:
-    spaced = " ".join(_segments(text)) if _HAN.search(text) else text
+    spaced = " ".join(segments(text)) if _HAN.search(text) else text
     # Moses would tear tone marks and joiners from their words, so a letter stands in for them.
     marks = iter(_MARK.findall(spaced))
     tokens = _moses(language)[0].tokenize(_MARK.sub(_STAND_IN, spaced), escape=False)
@@ -135,7 +135,8 @@ def _tokenise(text: str, language: str) -> tuple[str, ...]:
     )
 
 
-def _segments(text: str) -> Iterator[str]:
+def segments(text: str) -> Iterator[str]:
+    """The words of each run of Chinese, and the text between those runs."""
     import rjieba
 
     for number, run in enumerate(_HAN.split(text)):
