@@ -1,0 +1,1 @@
+"""Models over HTTP: LibreTranslate's protocol, OpenAI's chat completions, and a page."""

@@ -1,0 +1,115 @@
+"""Texts and documents through a chain of models, by way of the worker."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from duolect.server.catalogue import Chain, Hop
+from duolect.server.worker import SLICE, Worker
+from duolect.text.splitting import join_parts
+from duolect.translation.markup import Marked, MarkedTranslation
+from duolect.translation.translator import Translation
+
+# As much as fits a slice, up to the best place for a cut. Abbreviations are short, so a stop after
+# five letters ends a sentence. Only a run with no space that may be a link gets more than a slice.
+_PASSAGE = re.compile(
+    "|".join(rf".{{1,{SLICE}}}{end}" for end in (r"\Z", r"\n", r"(?:\w{5}[.!?]\s|[。！？])", r"\s"))
+    + rf"|[!-~]{{{SLICE},{10 * SLICE}}}|.{{{SLICE}}}",
+    re.DOTALL,
+)
+
+
+class Answer(NamedTuple):
+    text: str
+    alternatives: list[str]
+    words: list[tuple[int, int, float]]  # start, end and confidence
+
+
+@dataclass(frozen=True)
+class _Texts:
+    """A task."""
+
+    hop: Hop
+    nbest: int = 1
+    words: bool = False
+
+    def __call__(self, texts: Sequence[str]) -> list[Translation]:
+        options = {**self.hop.direction._asdict(), "nbest": self.nbest, "words": self.words}
+        return list(self.hop.translator.translations(texts, **options))
+
+
+@dataclass(frozen=True)
+class _Segments:
+    """A task."""
+
+    hop: Hop
+
+    def __call__(self, segments: Sequence[Marked]) -> list[MarkedTranslation]:
+        return list(self.hop.translator.translate_marked(segments, **self.hop.direction._asdict()))
+
+
+async def translate_texts(
+    texts: Sequence[str], chain: Chain, worker: Worker, *, alternatives: int, words: bool
+) -> list[Answer]:
+    """Alternatives and the words' confidence are those of the chain's last model."""
+    if not chain:
+        return [Answer(text, [], []) for text in texts]
+    cut = list(map(passages, texts))
+    sources = list(itertools.chain.from_iterable(cut))
+    for hop in chain[:-1]:
+        sources = [each.text for each in await worker.run(_Texts(hop), sources, len)]
+    found = iter(await worker.run(_Texts(chain[-1], 1 + alternatives, words), sources, len))
+    return [_joined(list(itertools.islice(found, len(own)))) for own in cut]
+
+
+def passages(text: str) -> list[str]:
+    """The text in parts that can take their turns one by one."""
+    return _PASSAGE.findall(text) or [text]
+
+
+async def translate_segments(
+    segments: Sequence[Marked], chain: Chain, worker: Worker
+) -> list[MarkedTranslation]:
+    found = [MarkedTranslation(segment, 1.0) for segment in segments]
+    for hop in chain:
+        results = await worker.run(_Segments(hop), [each.parts for each in found], _size)
+        found = [
+            after._replace(confidence=min(before.confidence, after.confidence))
+            for before, after in zip(found, results, strict=True)
+        ]
+    return found
+
+
+def prose(segment: Marked) -> str:
+    return "".join(part for part in segment if isinstance(part, str))
+
+
+def _size(segment: Marked) -> int:
+    return len(prose(segment))
+
+
+def _joined(parts: list[Translation]) -> Answer:
+    ranked = [[each.text, *(other.text for other in each.alternatives)] for each in parts]
+    best, *others = dict.fromkeys(
+        "".join(_spaced([texts[min(rank, len(texts) - 1)] for texts in ranked]))
+        for rank in range(max(map(len, ranked)))
+    )
+    starts = itertools.accumulate(map(len, _spaced([each.text for each in parts])), initial=0)
+    words = [
+        (start + word.start, start + word.end, word.confidence)
+        for start, each in zip(starts, parts, strict=False)
+        for word in each.words
+    ]
+    return Answer(best, others, words)
+
+
+def _spaced(texts: list[str]) -> list[str]:
+    """Chinese is cut where there is no space, but its translation may need one there."""
+    spaced = []
+    for text, following in itertools.pairwise(texts):
+        ends = [text[-1:], following[:1]]
+        needs_space = all(end.strip() for end in ends) and " " in join_parts(ends)
+        spaced.append(text + " " * needs_space)
+    return [*spaced, texts[-1]]
