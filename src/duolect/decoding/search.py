@@ -22,11 +22,12 @@ class Symbols(NamedTuple):
     start: int
     end: int
     silent: Sequence[int]  # never chosen
+    labels: int = 0  # tokens that start each prefix to name its language, and count in no score
 
 
 class BeamSearch:
-    """A sentence leaves the batch at its limit, or once `beam` of its hypotheses have ended and
-    no other is ahead of the best of them.
+    """A sentence leaves the batch at its limit, or once `beam` of its hypotheses have ended, one of
+    them in the lead. The `beam` likeliest are then ranked. CTranslate2 can do exactly the same.
     """
 
     def __init__(
@@ -41,6 +42,8 @@ class BeamSearch:
         self._stepper, self._settings, self._end = stepper, settings, symbols.end
         self._prefixes, self._rules = prefixes or [()] * len(limits), rules
         self._found: list[list[Hypothesis]] = [[] for _ in limits]
+        self._leader_ended = [False] * len(limits)
+        self._labels = symbols.labels
         self._beam, device = settings.beam, stepper.device
         self._silent = torch.tensor(symbols.silent, dtype=torch.long, device=device)
         # The rest describes the sentences that are still in the batch.
@@ -58,7 +61,16 @@ class BeamSearch:
             self._collect(scores, parents, ended)
             scores, order = scores.masked_fill(ended, -torch.inf).topk(self._beam)
             self._advance(scores, parents.gather(1, order), tokens.gather(1, order))
-        return [sorted(found, key=lambda h: -h.score)[: self._beam] for found in self._found]
+        return list(map(self._ranked, self._found))
+
+    def _ranked(self, found: list[Hypothesis]) -> list[Hypothesis]:
+        likeliest = sorted(found, key=lambda each: -each.score)[: self._beam]
+        penalty = self._settings.length_penalty
+        ranked = (
+            Hypothesis(ids, total / (len(ids) + 1 - self._labels) ** penalty)
+            for ids, total in likeliest
+        )
+        return sorted(ranked, key=lambda each: -each.score)
 
     @property
     def _length(self) -> int:
@@ -70,12 +82,12 @@ class BeamSearch:
         forced = self._forced_tokens()
         rows, unnarrowed = list(forced), log_probs[list(forced)]
         log_probs.index_fill_(-1, self._silent, -torch.inf)
-        if self._length == 1:
+        if self._length <= 1 + self._labels:
             log_probs[..., self._end] = -torch.inf  # no empty translations
         for rule in self._rules:
             rule(log_probs, self._tokens, self._sentences)
         if forced:  # this overrides every rule
-            log_probs[rows] = unnarrowed
+            log_probs[rows] = unnarrowed * (self._length > self._labels)
             keep_only(log_probs, rows, self._tokens.new_tensor(list(forced.values())))
         return log_probs
 
@@ -103,19 +115,18 @@ class BeamSearch:
     def _collect(self, scores: Tensor, parents: Tensor, ended: Tensor) -> None:
         """Keep the candidates that end here and that rank within the beam."""
         rows, ranks = (ended & scores.isfinite())[:, : self._beam].nonzero(as_tuple=True)
-        normalised = scores[rows, ranks] / self._length**self._settings.length_penalty
-        ids = self._tokens[parents[rows, ranks], 1:]
-        for row, *hypothesis in zip(rows.tolist(), ids.tolist(), normalised.tolist(), strict=True):
-            self._found[self._sentences[row]].append(Hypothesis(*hypothesis))
+        columns = rows, ranks, self._tokens[parents[rows, ranks], 1:], scores[rows, ranks]
+        for row, rank, ids, total in zip(*(column.tolist() for column in columns), strict=True):
+            self._found[self._sentences[row]].append(Hypothesis(ids, total))
+            self._leader_ended[self._sentences[row]] |= rank == 0
 
-    def _goes_on(self, row: int, leading: float) -> bool:
-        found = self._found[self._sentences[row]]
-        is_open = len(found) < self._beam or leading > max(each.score for each in found)
+    def _goes_on(self, row: int) -> bool:
+        sentence = self._sentences[row]
+        is_open = len(self._found[sentence]) < self._beam or not self._leader_ended[sentence]
         return is_open and self._length < self._limits[row]
 
     def _advance(self, scores: Tensor, parents: Tensor, tokens: Tensor) -> None:
-        leading = (scores[:, 0] / self._length**self._settings.length_penalty).tolist()
-        staying = [row for row, score in enumerate(leading) if self._goes_on(row, score)]
+        staying = list(filter(self._goes_on, range(len(self._sentences))))
         rows = None
         if len(staying) < len(self._sentences):
             rows = torch.tensor(staying, dtype=torch.long, device=scores.device)

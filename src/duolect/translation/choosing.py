@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from duolect.errors import InputError
 from duolect.models.settings import NetworkSettings, TransformerSettings
 from duolect.text.codec import Codec
+from duolect.translation.ctranslate import Place
 from duolect.translation.engine import Engine
+from duolect.translation.shortlist import Shortlist
+from duolect.translation.weights import Weights, read_weights
 
 ENGINES = ("auto", "torch", "ctranslate2", "ctranslate2-float32", "ctranslate2-int8")
 _MAX_THREADS = 1024
 _LEAST_INT8_WIDTH = 128  # a narrower network spends more on quantising than its products save
 
-SavedNetwork = tuple[NetworkSettings, bytes]
+SavedNetwork = tuple[NetworkSettings, Weights]
 
 
 class _CannotRunError(Exception):
@@ -35,70 +38,71 @@ class EngineChoice:
         if self.threads is not None and not 1 <= self.threads <= _MAX_THREADS:
             raise InputError(f"--threads must be from 1 to {_MAX_THREADS}, not {self.threads}.")
 
-    def engine(self, codec: Codec, *networks: SavedNetwork) -> Engine:
+    def engine(
+        self, codec: Codec, *networks: SavedNetwork, shortlist: Shortlist | None = None
+    ) -> Engine:
         """Several networks search together, as an ensemble."""
         if self.name != "torch":
             try:
-                return self._ctranslate2(codec, networks)
+                return self._ctranslate2(codec, networks, shortlist)
             except _CannotRunError as reason:
                 if self.name != "auto":
                     raise InputError(f"CTranslate2 {reason}. Use --engine torch.") from None
         return self._torch(codec, networks)
 
     def _torch(self, codec: Codec, saved: Sequence[SavedNetwork]) -> Engine:
+        # PyTorch takes seconds to import, so the files are checked first.
+        read = [(settings, read_weights(weights)) for settings, weights in saved]
         from duolect.device import set_up
         from duolect.models.ensemble import Ensemble
         from duolect.models.networks import load_network
         from duolect.translation.torch_engine import TorchEngine
 
-        networks = [load_network(settings, codec, weights) for settings, weights in saved]
+        networks = [load_network(settings, codec, weights) for settings, weights in read]
         network = networks[0] if len(networks) == 1 else Ensemble(networks)
         return TorchEngine(network.to(set_up(self.device, self.threads)), codec.target)
 
-    def _ctranslate2(self, codec: Codec, saved: Sequence[SavedNetwork]) -> Engine:
+    def _ctranslate2(
+        self, codec: Codec, saved: Sequence[SavedNetwork], shortlist: Shortlist | None
+    ) -> Engine:
         (settings, weights), *others = saved
         if others:
             raise _CannotRunError("runs one model at a time, not an ensemble")
         if not isinstance(settings, TransformerSettings):
             raise _CannotRunError("runs only Transformers, and this model is recurrent")
         try:
-            import ctranslate2
+            from duolect.translation.ctranslate.opening import open_engine
         except (ImportError, OSError) as error:
             raise _CannotRunError(f"does not load here ({error})") from None
-        from duolect.translation.ctranslate.conversion import converted
-        from duolect.translation.ctranslate.engine import CTranslate2Engine
-
-        device, index = self._place(ctranslate2.get_cuda_device_count())
-        precision = self.name.partition("-")[2] or _fastest_precision(settings, device)
+        place = self._place()
+        precision = self.name.partition("-")[2] or _fastest_precision(settings, place.device)
         try:
-            translator = ctranslate2.Translator(
-                "model",
-                device,
-                device_index=index,
-                compute_type=precision,
-                inter_threads=(self.threads or _usable_cores()) if device == "cpu" else 1,
-                intra_threads=1,
-                files=converted(settings, codec, weights, precision),
-            )
-            if device != "cpu":  # it looks for the CUDA libraries only when it first needs them
-                translator.translate_batch([["0"]], max_decoding_length=1)
+            # float32 is for exact results, and a shortlist moves the scores a little.
+            listed = shortlist if precision == "int8" else None
+            engine = open_engine(settings, codec, weights, precision, listed, place)
+        except InputError:
+            raise
         except (RuntimeError, ValueError) as error:
-            raise _CannotRunError(f"cannot run this model on {device} here ({error})") from None
-        return CTranslate2Engine(translator, codec, samples_by_batch=self.samples_by_batch)
+            raise _CannotRunError(f"cannot run this on {place.device} here ({error})") from None
+        engine.samples_by_batch = self.samples_by_batch
+        return engine
 
-    def _place(self, cards: int) -> tuple[str, int]:
-        if self.device == "cpu" or (self.device == "auto" and not cards):
-            return "cpu", 0
+    def _place(self) -> Place:
+        from ctranslate2 import get_cuda_device_count
+
+        cards = 0 if self.device == "cpu" else get_cuda_device_count()
+        if self.device in ("auto", "cpu") and not cards:
+            return Place("cpu", 0, self.threads or _usable_cores())
         card = re.fullmatch(r"auto|cuda(?::([0-9]{1,4}))?", self.device)
         if not card or int(card[1] or 0) >= cards:
             raise _CannotRunError(f"has no device {self.device!r} here")
-        return "cuda", int(card[1] or 0)
+        return Place("cuda", int(card[1] or 0), 1)
 
 
 def _fastest_precision(settings: TransformerSettings, device: str) -> str:
-    import ctranslate2
+    from ctranslate2 import get_supported_compute_types
 
-    has_int8 = device == "cpu" and "int8" in ctranslate2.get_supported_compute_types(device)
+    has_int8 = device == "cpu" and "int8" in get_supported_compute_types(device)
     return "int8" if has_int8 and settings.width >= _LEAST_INT8_WIDTH else "float32"
 
 

@@ -4,11 +4,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from duolect.errors import InputError
+from duolect.models.direction import Block, compacted, described
 from duolect.models.folder import ModelFolder
 from duolect.models.manifest import Manifest, StoredNetwork
 from duolect.translation.choosing import EngineChoice
 from duolect.translation.route import Route
+from duolect.translation.routing import Routes
+from duolect.translation.shortlist import Shortlist
 from duolect.translation.translator import Translator
+from duolect.translation.weights import StoredWeights
 
 _Member = tuple[ModelFolder, StoredNetwork]
 
@@ -24,7 +28,7 @@ class Model(Translator):
         ensemble: Sequence[Path] = (),
         engine: str = "auto",
     ) -> None:
-        folder, routes = ModelFolder(path), list[Route]()
+        folder, routes = ModelFolder(path), list[Route | Routes]()
         choice = EngineChoice(engine, device, threads)
         self.path = path
         self.manifest: Manifest = folder.read_manifest()
@@ -34,7 +38,7 @@ class Model(Translator):
         super().__init__(routes)
 
     def __repr__(self) -> str:
-        return f"<duolect model {str(self.path)!r}: {', '.join(map(str, self.directions))}>"
+        return f"<duolect model {str(self.path)!r}: {described(self.manifest.directions)}>"
 
 
 def _partner(folder: ModelFolder, first: StoredNetwork) -> _Member:
@@ -48,11 +52,12 @@ def _partner(folder: ModelFolder, first: StoredNetwork) -> _Member:
     )
 
 
-def _routes(members: list[_Member], choice: EngineChoice) -> Iterator[Route]:
+def _routes(members: list[_Member], choice: EngineChoice) -> Iterator[Route | Routes]:
     folder, first = members[0]
     codec = folder.read_codec(first)
-    saved = [(stored.settings, folder.read(stored.weights)) for folder, stored in members]
-    engine = choice.engine(codec, *saved)
-    return (
-        Route(way, codec, engine, first.search, first.normalisation) for way in first.directions
-    )
+    saved = [(stored.settings, StoredWeights(own, stored.weights)) for own, stored in members]
+    engine = choice.engine(codec, *saved, shortlist=Shortlist.read(folder, first))
+    for entry in compacted(first.directions):
+        way = entry.directions()[0] if isinstance(entry, Block) else entry
+        route = Route(way, codec, engine, first.search, first.normalisation)
+        yield Routes(route, *entry) if isinstance(entry, Block) else route

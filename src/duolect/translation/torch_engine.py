@@ -9,7 +9,7 @@ import torch
 from duolect.decoding.request import Hypothesis, Query, Sampling
 from duolect.decoding.rules import NoRepeats, Rule, Sample
 from duolect.decoding.search import BeamSearch, Symbols
-from duolect.decoding.stepper import NetworkStepper
+from duolect.decoding.static import Steppers
 from duolect.models.batch import Batch, Tokens
 from duolect.models.example import Example
 from duolect.models.seq2seq import Seq2Seq
@@ -20,10 +20,13 @@ from duolect.translation.engine import digit_ids, unwritten_ids
 
 class TorchEngine:
     def __init__(self, network: Seq2Seq, target: Vocabulary) -> None:
+        self._steppers = Steppers(network, captures=network.device.type == "cuda")
         self.network, self.has_attention = network, network.has_attention
         self.batch_tokens = 6_000 if network.device.type == "cpu" else 60_000
         silent = unwritten_ids(target, network.has_attention)
-        self._symbols = Symbols(target.start_id, target.end_id, silent)
+        self._symbols = Symbols(
+            target.start_id, target.end_id, silent, int(target.labels_languages)
+        )
         self._target = target
 
     def __str__(self) -> str:
@@ -46,9 +49,9 @@ class TorchEngine:
         if sampling:
             rules.append(Sample(sampling, [[query.draw, *query.source] for query in queries]))
         source = Tokens.padded([query.source for query in queries])
-        stepper = NetworkStepper(self.network, source, settings.beam, max(limits))
         prefixes = [query.prefix for query in queries]
-        return BeamSearch(stepper, limits, settings, self._symbols, prefixes, rules).run()
+        with self._steppers.lend(source, settings.beam, max(limits)) as stepper:
+            return BeamSearch(stepper, limits, settings, self._symbols, prefixes, rules).run()
 
     @torch.inference_mode()
     def log_probs(self, examples: Sequence[Example]) -> list[list[float]]:

@@ -1,0 +1,58 @@
+"""The tokens that a network learnt to write. A search that scores only these is faster.
+
+In a vocabulary that languages share, about half the pieces belong to the other one. A list that
+followed each sentence's words would be shorter, but CTranslate2 pools such lists over a batch, and
+a line's translation then depends on its neighbours.
+"""
+
+import json
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from duolect.corpus.store import TokenStore
+from duolect.models.folder import ModelFolder
+from duolect.models.manifest import StoredFile, StoredNetwork
+from duolect.text.codec import Codec
+
+_LARGEST_SHARE = 0.85  # of the vocabulary; a longer list saves nothing
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    by_tag: dict[str, list[int]]  # by the id of the source's language tag, or "" if it has none
+
+    @classmethod
+    def of(cls, store: TokenStore, codec: Codec) -> Self | None:
+        """`store` must hold all that the network was trained on."""
+        lengths = store.source_lengths.astype(np.int64) + store.target_lengths
+        firsts = store.ids[lengths.cumsum() - lengths] * codec.tagged
+        tags, rows = np.unique(firsts, return_inverse=True)
+        is_written = np.zeros((len(tags), len(codec.target)), bool)
+        is_written[:, [codec.target.end_id, *codec.target.silent_ids]] = True
+        done, ends = 0, store.target_lengths.cumsum()
+        for block in store.target_blocks():
+            first, last = ends.searchsorted([done, done + len(block)], side="right")
+            is_written[rows[first:last].repeat(store.target_lengths[first:last]), block] = True
+            done += len(block)
+        if not len(tags) or is_written.mean() > _LARGEST_SHARE:
+            return None
+        names = list(map(str, tags)) if codec.tagged else [""]
+        listed = (np.flatnonzero(row).tolist() for row in is_written)
+        return cls(dict(zip(names, listed, strict=True)))
+
+    def add_to(self, folder: ModelFolder, weights: StoredFile) -> StoredFile:
+        content = {"weights": weights.sha256, "by_tag": self.by_tag}
+        return folder.add_shortlist(json.dumps(content, separators=(",", ":")).encode())
+
+    @classmethod
+    def read(cls, folder: ModelFolder, network: StoredNetwork) -> Self | None:
+        """A list that was made for other weights would keep these from writing what they learnt."""
+        if network.shortlist is None:
+            return None
+        content = json.loads(folder.read(network.shortlist))
+        return cls(content["by_tag"]) if content["weights"] == network.weights.sha256 else None
+
+    def covers(self, first_source_id: int) -> bool:
+        return "" in self.by_tag or str(first_source_id) in self.by_tag
