@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from duolect.corpus.copying import mark_ids
 from duolect.decoding.request import Hypothesis, Query, Sampling
 from duolect.models.example import Example
 from duolect.models.settings import SearchSettings
@@ -29,9 +30,10 @@ class Engine(Protocol):
         """Weights (target tokens, source tokens)."""
 
 
-def unwritten_ids(target: Vocabulary, has_attention: bool) -> list[int]:
+def unwritten_ids(target: Vocabulary, has_attention: bool, copies: bool = False) -> list[int]:
     """What a search never chooses. An unknown word is of use if attention can say what it is."""
     useful = {target.unknown_id} if target.is_closed and has_attention else set()
+    useful.update(mark_ids(target) if copies else ())
     return [token for token in target.silent_ids if token not in useful]
 
 

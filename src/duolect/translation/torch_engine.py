@@ -23,10 +23,6 @@ class TorchEngine:
         self._steppers = Steppers(network, captures=network.device.type == "cuda")
         self.network, self.has_attention = network, network.has_attention
         self.batch_tokens = 6_000 if network.device.type == "cpu" else 60_000
-        silent = unwritten_ids(target, network.has_attention)
-        self._symbols = Symbols(
-            target.start_id, target.end_id, silent, int(target.labels_languages)
-        )
         self._target = target
 
     def __str__(self) -> str:
@@ -50,8 +46,11 @@ class TorchEngine:
             rules.append(Sample(sampling, [[query.draw, *query.source] for query in queries]))
         source = Tokens.padded([query.source for query in queries])
         prefixes = [query.prefix for query in queries]
+        target = self._target
+        silent = unwritten_ids(target, self.has_attention, settings.copies)
+        symbols = Symbols(target.start_id, target.end_id, silent, int(target.labels_languages))
         with self._steppers.lend(source, settings.beam, max(limits)) as stepper:
-            return BeamSearch(stepper, limits, settings, self._symbols, prefixes, rules).run()
+            return BeamSearch(stepper, limits, settings, symbols, prefixes, rules).run()
 
     @torch.inference_mode()
     def log_probs(self, examples: Sequence[Example]) -> list[list[float]]:
@@ -65,4 +64,4 @@ class TorchEngine:
         return [row[: len(example.target), : len(example.source)] for row, example in pairs]
 
     def _batch(self, examples: Sequence[Example]) -> Batch:
-        return Batch.padded(examples, self._symbols.start).to(self.network.device)
+        return Batch.padded(examples, self._target.start_id).to(self.network.device)

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from engines import DIRECTION, KINDS, PAIRS, codec_of, saved_network
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -74,8 +75,8 @@ def test_a_search_finds_what_pytorch_finds(kind, beam, penalty):
         source, prefix, _ = asked[number]
         (empty,) = engine("torch", kind, 5.0).log_probs([Example(source, [*prefix, end])])
         gain = -np.log1p(-np.exp(empty[-1]))
-        assert ids_of([found[number]]) == ids_of([expected[number]])
-        for own, other in zip(found[number], expected[number], strict=True):
+        for own, other in zip(sorted(found[number]), sorted(expected[number]), strict=True):
+            assert own.ids == other.ids
             shift = (own.score - other.score) * (len(own.ids) + 1 - labels) ** penalty
             assert min(abs(shift), abs(shift - gain)) < 2e-3
 
@@ -126,6 +127,17 @@ def test_repeats_are_forbidden_as_in_pytorch_and_digits_stay_free(size):
     for best, *_ in ids_of(engine(BOTH[0], ending=-50.0).search(queries(), settings)):
         runs = [tuple(best[n : n + size]) for n in range(len(best) - size + 1)]
         assert len(set(runs)) == len(runs) > 10
+
+
+@pytest.mark.parametrize("name", BOTH)
+def test_marks_are_written_only_by_a_network_that_copies(name):
+    codec, (shape, weights) = codec_of("own"), saved_network("own")
+    arrays, mark = safetensors.numpy.load(weights), codec.target.control_id("<keep:0>")
+    arrays["output_bias"] = np.where(np.arange(len(codec.target)) == mark, 50, 0).astype("f")
+    eager = EngineChoice(name, "cpu").engine(codec, (shape, safetensors.numpy.save(arrays)))
+    for copies in (False, True):
+        ((found,),) = eager.search(queries(count=1), SearchSettings(beam=1, copies=copies))
+        assert (mark in found.ids) == copies
 
 
 def test_a_beam_wider_than_the_choices_gives_only_real_hypotheses():

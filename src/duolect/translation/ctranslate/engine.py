@@ -101,7 +101,7 @@ class CTranslate2Engine:
     def _options(
         self, queries: Sequence[Query], settings: SearchSettings, forbidden: Collection[Run]
     ) -> dict[str, Any]:
-        unwritten = [[token] for token in self._unwritten]
+        unwritten = [[token] for token in self._unwritten[settings.copies]]
         is_listed = self.shortlist and all(self.shortlist.covers(q.source[0]) for q in queries)
         return {
             "beam_size": settings.beam,
@@ -167,8 +167,8 @@ class CTranslate2Engine:
         return int(self.codec.target.labels_languages)
 
     @cached_property
-    def _unwritten(self) -> list[int]:
-        return unwritten_ids(self.codec.target, has_attention=True)
+    def _unwritten(self) -> dict[bool, list[int]]:
+        return {copies: unwritten_ids(self.codec.target, True, copies) for copies in (False, True)}
 
     @cached_property
     def _digits(self) -> set[int]:
