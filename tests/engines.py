@@ -17,10 +17,10 @@ from duolect.text.settings import VocabularySettings
 
 DIRECTION = Direction("de", "en")
 PAIRS = generate_pairs(200)
-_SHAPE = {"width": 16, "feed_forward": 24, "heads": 2, "encoder_layers": 2, "decoder_layers": 3}
+_SHAPE = {"width": 16, "feed_forward": 24, "heads": 2, "encoder_layers": 1, "decoder_layers": 2}
 KINDS = {
     "own": {},
-    "words": {"decoder_layers": 1},
+    "words": {"encoder_layers": 2, "decoder_layers": 3},
     "marian": {"norm": "post", "positions": "marian", "activation": "swish", "biases": True},
     "m2m": {
         "positions": "fairseq",

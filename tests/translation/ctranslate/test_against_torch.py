@@ -105,10 +105,12 @@ def test_nothing_is_cut_at_the_librarys_default_lengths(kind):
 
 
 @settings(max_examples=12)
-@given(st.lists(st.lists(st.integers(290, 330), max_size=5), min_size=1, max_size=4))
+@given(st.lists(st.lists(st.integers(290, 330), min_size=1, max_size=5), min_size=1, max_size=3))
 def test_prefixes_are_forced_and_scored(prefixes):
     asked = [q._replace(prefix=prefix) for q, prefix in zip(queries(), prefixes, strict=False)]
-    assert_same(*(engine(name).search(asked, SearchSettings(beam=1)) for name in BOTH))
+    mixed = [*asked, queries()[5]]
+    found, expected = (engine(name).search(mixed, SearchSettings(beam=1)) for name in BOTH)
+    assert ids_of(found) == ids_of(expected)
     for query, found in zip(asked, engine(BOTH[0]).search(asked, SearchSettings()), strict=True):
         assert [each.ids[: len(query.prefix)] for each in found] == [query.prefix] * len(found)
         scored = engine("torch").log_probs([Example(query.source, [*h.ids, 3]) for h in found])

@@ -1,0 +1,1 @@
+"""A network as a folder that other programs run without duolect."""
