@@ -9,6 +9,7 @@ from duolect.files.opening import (
     content_digest,
     naming_faults,
     open_bytes,
+    read_bytes,
     zip_members,
 )
 from duolect.files.text import (
@@ -20,7 +21,13 @@ from duolect.files.text import (
     read_lines,
     read_text_blocks,
 )
-from duolect.files.writing import output_file, output_stream, replacing, write_atomically
+from duolect.files.writing import (
+    cache_folder,
+    output_file,
+    output_stream,
+    replacing,
+    write_atomically,
+)
 
 PathLike = str | os.PathLike[str]
 
@@ -29,6 +36,7 @@ __all__ = [
     "Member",
     "PathLike",
     "as_utf8",
+    "cache_folder",
     "check_archive_size",
     "content_digest",
     "declares_encoding",
@@ -38,6 +46,7 @@ __all__ = [
     "open_bytes",
     "output_file",
     "output_stream",
+    "read_bytes",
     "read_line_blocks",
     "read_lines",
     "read_text_blocks",

@@ -67,7 +67,7 @@ def open_bytes(path: Path | Member) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def naming_faults(path: Path | Member) -> Iterator[None]:
+def naming_faults(path: Path | Member | str) -> Iterator[None]:
     """Turn a failure to read or unpack `path` into a message."""
     try:
         yield
@@ -99,6 +99,18 @@ def byte_blocks(path: Path | Member | None) -> Iterator[bytes]:
         return
     with open_bytes(path) as stream:
         yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
+
+
+def read_bytes(path: Path | None, most: int) -> bytes:
+    """A whole file, unpacked. `None` is standard input."""
+    content = bytearray()
+    for block in byte_blocks(path):
+        content += block
+        if len(content) > most:
+            raise InputError(
+                f"{path or 'standard input'} holds more than {most:,} bytes. Split it."
+            )
+    return bytes(content)
 
 
 def content_digest(path: Path) -> str:

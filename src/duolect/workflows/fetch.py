@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ from filelock import FileLock
 from pydantic import model_validator
 
 from duolect.errors import InputError
-from duolect.files import PathLike, read_lines, write_atomically
+from duolect.files import PathLike, cache_folder, read_lines, write_atomically
 from duolect.models.direction import Direction
 from duolect.settings import Settings, checked, unknown_name
 from duolect.text.languages import language_code, same_language
@@ -91,7 +90,7 @@ def fetch(
         entries |= _entries("\n".join(read_lines(Path(catalogue))), f"{catalogue}: ")
     if corpus is None:
         return entries | _test_set_entries()
-    root = Path(cache or os.environ.get("DUOLECT_CACHE") or "~/.cache/duolect").expanduser()
+    root = Path(cache).expanduser() if cache else cache_folder()
     job = _Job(corpus, source, target, root / "corpora", on_progress)
     name, _, part = corpus.partition(":")
     if (entry := entries.get(name.lower())) and (entry.index or not part):
