@@ -9,8 +9,8 @@ from typing import NamedTuple
 from duolect.documents.job import Job
 from duolect.files import as_utf8, declares_encoding, decoded
 
-_LINE_END = re.compile(r"\r++\n|\r|\n")
-_UNUSUAL = re.compile(r"\A\ufeff|\r++\n|\r")
+_LINE_END = re.compile(r"\r{0,2}\n|\r")
+_UNUSUAL = re.compile(r"\A\ufeff|\r{1,2}\n|\r")
 
 
 class Edit(NamedTuple):
@@ -31,6 +31,11 @@ class Lines:
 
     def place(self, position: int) -> str:
         return f"line {bisect.bisect(self.starts, position)}"
+
+
+def blanked(found: re.Match[str]) -> str:
+    """Hides a match from a parser, and leaves all else in its place."""
+    return re.sub("[^\n]", " ", found[0])
 
 
 def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from duolect.corpus.formats.cues import joined
 from duolect.documents.lines import cut, sentences
@@ -18,27 +17,13 @@ from duolect.documents.pieces import (
     text_of,
     tidied,
 )
+from duolect.documents.segment import Segment
 from duolect.errors import InputError
 from duolect.models.direction import Direction
 from duolect.text.languages import same_language
 from duolect.translation.markup import Marked, MarkedTranslation, Tag
 
-DOUBT = 0.5  # the confidence below which a segment is doubtful
 _CONTROLS = re.compile(f"[{CONTROLS}]+")
-
-
-class Segment(NamedTuple):
-    """Its texts are plain, with `{1}` for something that is not text."""
-
-    place: str  # such as "line 12"
-    source: str
-    text: str
-    confidence: float  # from 0 to 1
-    is_approved: bool = False  # whether it comes from a translation memory
-
-    @property
-    def is_doubtful(self) -> bool:
-        return self.confidence < DOUBT
 
 
 @dataclass
@@ -94,11 +79,15 @@ class Job:
         """Whether the segments from `first` on all come from a translation memory."""
         return {each.is_approved for each in self.segments[first:]} == {True}
 
+    def has_changed(self, first: int = 0) -> bool:
+        return any(each.source != each.text for each in self.segments[first:])
+
     @property
     def new_language(self) -> str | None:
         """The tag that the document should now give as its language, if any prose has changed."""
-        has_changed = any(each.source != each.text for each in self.segments)
-        return self.direction.target.replace("_", "-") if self.direction and has_changed else None
+        if self.direction and self.has_changed():
+            return self.direction.target.replace("_", "-")
+        return None
 
     def is_source_language(self, name: str) -> bool:
         return self.direction is not None and same_language(name, self.direction.source)

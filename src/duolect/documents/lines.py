@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import regex
 
+from duolect.corpus.formats.cues import UNSPACED
 from duolect.documents.pieces import Piece, kind_of, merged, text_of
 
 MOST_LINES_JOINED = 6
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…:：][\p{Pe}\p{Quotation_Mark}\s]*$")
 _GOES_ON = regex.compile(r"[,،，、]$")
-_UNSPACED = r"[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\uff01-\uff1f]"
 # Not inside a placeholder or a number, nor before a stop that French sets off with a space.
 _SPACE = r"\{[^{}]{0,100}\}(*SKIP)(*FAIL)|\d \d(*SKIP)(*FAIL)|(?<=[^ «]) +(?=[^ ?!:;»])"
 _CUTS = {
     False: regex.compile(_SPACE),
-    True: regex.compile(rf"{_SPACE}|(?<={_UNSPACED})(?<!\p{{Ps}})(?={_UNSPACED})(?=\p{{L}})"),
+    True: regex.compile(rf"{_SPACE}|(?<={UNSPACED})(?<!\p{{Ps}})(?={UNSPACED})(?=\p{{L}})"),
 }
 _NEAR = 8  # cuts that are tried on each side of the even one
 

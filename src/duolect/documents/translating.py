@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
 from duolect.documents.edits import rewritten_bytes, rewritten_text
-from duolect.documents.formats import format_of
-from duolect.documents.job import Job, Segment
+from duolect.documents.formats import MAX_BYTES, format_of
+from duolect.documents.job import Job
 from duolect.documents.pieces import text_of
+from duolect.documents.segment import Segment
 from duolect.errors import InputError
 from duolect.models.direction import Direction
 from duolect.translation.markup import Marked, MarkedTranslation
-
-MAX_BYTES = 50_000_000  # of text and markup, unpacked
 
 T = TypeVar("T")
 # Called once at most, with each distinct segment of a document.

@@ -17,8 +17,8 @@ _STYLING = re.compile(
     r"|<[\d:.]+>|\{\\[^{}]*\}",
     re.IGNORECASE,
 )
-_UNSPACED = r"[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\uff01-\uff1f]"
-_BREAK_IN_UNSPACED = regex.compile(rf"(?<={_UNSPACED})\n(?={_UNSPACED})")
+UNSPACED = r"[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\uff01-\uff1f]"
+_BREAK_IN_UNSPACED = regex.compile(rf"(?<={UNSPACED})\n(?={UNSPACED})")
 
 
 @dataclass
@@ -34,8 +34,12 @@ def has_cues(source: Source) -> bool:
 
 
 def read_cues(source: Source) -> Iterator[Cue]:
+    return cues_in(source.lines(), source)
+
+
+def cues_in(lines: Iterable[str], source: object) -> Iterator[Cue]:
     cue, is_open = None, False
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(lines, 1):
         if timing := _TIMING.match(line):
             if cue:
                 if is_open and cue.lines and cue.lines[-1].strip().isdigit():

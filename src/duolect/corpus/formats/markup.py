@@ -23,6 +23,13 @@ _PROLOGUE = re.compile(
 # All others, such as `hi`, `g`, `pc` and `mrk`, wrap text that is part of the sentence.
 _CODES = frozenset({"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec"})
 _BREAK = re.compile(r"<br\b|<w:(?:br|tab)\b|\\(?:line|tab|par)\b|^(?:\s+|lb|xlf:lb)$")
+_SAFE_PARSING = {
+    "encoding": "utf-8",
+    "resolve_entities": False,
+    "no_network": True,
+    "load_dtd": False,  # beware: collect_ids=False would load it all the same
+    "huge_tree": True,  # Trados embeds the whole original document as one text
+}
 
 
 def root_name(source: Source) -> str | None:
@@ -32,16 +39,8 @@ def root_name(source: Source) -> str | None:
 
 def elements(source: Source, *names: str) -> Iterator[Element]:
     """Each element of these names, in any namespace. It is forgotten once the next is asked for."""
-    parser = etree.XMLPullParser(
-        tag=[f"{{*}}{name}" for name in names],
-        encoding="utf-8",
-        resolve_entities=False,
-        no_network=True,
-        load_dtd=False,  # beware: collect_ids=False would load it all the same
-        remove_comments=True,
-        remove_pis=True,
-        huge_tree=True,  # Trados embeds the whole original document as one text
-    )
+    tags = [f"{{*}}{name}" for name in names]
+    parser = etree.XMLPullParser(tag=tags, remove_comments=True, remove_pis=True, **_SAFE_PARSING)
     blocks = source.blocks()
     # The text is decoded already, so the declaration can only mislead.
     first = _DECLARATION.sub(r"\1", next(blocks))
@@ -54,11 +53,26 @@ def elements(source: Source, *names: str) -> Iterator[Element]:
                 _forget(element)
         parser.close()
     except etree.XMLSyntaxError as error:
-        cause = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
-        raise InputError(
-            f"{source}, line {error.lineno}: this is not well-formed XML ({cause}). "
-            "Mend that line, or export the file again."
-        ) from None
+        raise _ill_formed(source, error) from None
+
+
+def whole_tree(text: str, name: str) -> tuple[Element, int]:
+    """The root, with comments and instructions kept, and where its start tag is in `text`."""
+    try:
+        content = _DECLARATION.sub(r"\1", text).encode()
+        root = etree.fromstring(content, etree.XMLParser(**_SAFE_PARSING))
+    except etree.XMLSyntaxError as error:
+        raise _ill_formed(name, error) from None
+    found = _PROLOGUE.match(text)
+    return root, text.rindex("<", 0, found.end()) if found else 0
+
+
+def _ill_formed(source: object, error: Any) -> InputError:
+    cause = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
+    return InputError(
+        f"{source}, line {error.lineno}: this is not well-formed XML ({cause}). "
+        "Mend that line, or export the file again."
+    )
 
 
 def _check(parser: Any) -> None:
@@ -111,5 +125,9 @@ def _stand_in(inline: Element) -> str | None:
         return ""
     if name not in _CODES:
         return None
-    hints = [inline.text, *map(inline.get, ("ctype", "type", "subType", "equiv-text", "equiv"))]
-    return " " if any(hint and _BREAK.search(hint) for hint in hints) else ""
+    return " " if is_line_break(inline) else ""
+
+
+def is_line_break(code: Element) -> bool:
+    hints = [code.text, *map(code.get, ("ctype", "type", "subType", "equiv-text", "equiv"))]
+    return any(hint and _BREAK.search(hint) for hint in hints)

@@ -2,7 +2,7 @@
 
 import gettext
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import polib
@@ -17,12 +17,12 @@ _UNCLOSED = re.compile(r'^[ \t]*(?:msg\S+[ \t]+)?"(?:[^"\\\r\n]|\\.)*+\\?\r?$', 
 
 
 def read(source: Source, reading: Reading) -> Iterator[Row]:
-    catalogue = parse(source)
+    catalogue = parse(source.whole_text(), source)
     return as_declared(_rows(catalogue, reading), languages_of(catalogue), source, reading)
 
 
-def parse(source: Source) -> polib.POFile:
-    text = _NO_LINE_END.sub(" ", source.whole_text())
+def parse(text: str, source: object) -> polib.POFile:
+    text = _NO_LINE_END.sub(" ", text)
     if unclosed := _UNCLOSED.search(text):
         line = str(line_at(text, unclosed.start()))
     else:
@@ -55,7 +55,13 @@ def _rows(catalogue: polib.POFile, reading: Reading) -> Iterator[Row]:
 
 def _singular_form(catalogue: polib.POFile) -> int:
     """The form that goes with the number one. In Arabic, for one, it is not the first."""
-    if rule := re.search(r"\bplural\s*=([^;]+)", catalogue.metadata.get("Plural-Forms", "")):
+    forms = plural_forms(catalogue.metadata.get("Plural-Forms", ""), [1])
+    return forms[0] if forms else 0
+
+
+def plural_forms(header: str, numbers: Iterable[int]) -> list[int] | None:
+    """The form of each number, if the header holds a sound rule."""
+    if rule := re.search(r"\bplural\s*=([^;]+)", header):
         with suppress(ValueError, ArithmeticError):
-            return gettext.c2py(rule[1])(1)
-    return 0
+            return list(map(gettext.c2py(rule[1]), numbers))
+    return None

@@ -9,9 +9,10 @@ from duolect.corpus.formats.markup import XML_LANG, Element, elements, local_nam
 from duolect.corpus.formats.sides import Labelled
 from duolect.corpus.formats.source import Reading, Row, Source
 
-_UNFINISHED_STATES = ("new", "needs-translation")
+UNFINISHED_STATES = ("new", "needs-translation")
 _CONFIRMED_STATES = ("translated", "signed-off", "final")
-_GUESSES = ("fuzzy-match", "mt-suggestion", "tm-suggestion", "leveraged-mt")
+NEEDS_REVIEW = "duolect:needs-review"  # XLIFF 2 leaves it to each tool to say this
+_GUESSES = ("fuzzy-match", "mt-suggestion", "tm-suggestion", "leveraged-mt", NEEDS_REVIEW)
 
 
 class Segment(NamedTuple):
@@ -51,16 +52,23 @@ def _entries(source: Source, reading: Reading) -> Iterator[tuple[tuple[str, str]
 
 def segments(source: Source) -> Iterator[Segment]:
     for unit in elements(source, "trans-unit", "unit"):
-        translatable = _inherited(unit, "translate") != "no"
+        translatable = inherited(unit, "translate") != "no"
         is_old = local_name(unit) == "trans-unit"
         for holder in [unit] if is_old else unit.iterchildren("{*}segment"):
             original, translation = holder.find("{*}source"), holder.find("{*}target")
-            languages = (
-                _inherited(unit, "source-language" if is_old else "srcLang") or _lang(original),
-                _inherited(unit, "target-language" if is_old else "trgLang") or _lang(translation),
-            )
+            languages = languages_of(holder)
             for sides in _sentences(holder, translation) or [(original, translation)]:
                 yield Segment(*sides, languages, translatable, _is_fuzzy(translation))
+
+
+def languages_of(holder: Element) -> tuple[str, str]:
+    """Of a <trans-unit> or a <segment>."""
+    is_old = local_name(holder) == "trans-unit"
+    names = ("source-language", "target-language") if is_old else ("srcLang", "trgLang")
+    return (
+        inherited(holder, names[0]) or _lang(holder.find("{*}source")),
+        inherited(holder, names[1]) or _lang(holder.find("{*}target")),
+    )
 
 
 def _sentences(unit: Element, translation: Element | None) -> list[tuple[Element, Element | None]]:
@@ -75,11 +83,16 @@ def _sentences(unit: Element, translation: Element | None) -> list[tuple[Element
 def _is_fuzzy(translation: Element | None) -> bool:
     if translation is None or translation.get("state") in _CONFIRMED_STATES:
         return False
-    state, origin = translation.get("state"), translation.get("state-qualifier")
-    return state in _UNFINISHED_STATES or origin in _GUESSES
+    state = translation.get("state")
+    origin = translation.get("state-qualifier") or _new_origin(translation.getparent())
+    return state in UNFINISHED_STATES or origin in _GUESSES
 
 
-def _inherited(element: Element, attribute: str) -> str:
+def _new_origin(segment: Element) -> str | None:
+    return segment.get("subState") if segment.get("state", "initial") == "initial" else None
+
+
+def inherited(element: Element, attribute: str) -> str:
     values = (each.get(attribute) for each in (element, *element.iterancestors()))
     return next(filter(None, values), "")
 
