@@ -9,6 +9,10 @@ import duolect
 from duolect.cli import options
 from duolect.cli.output import show_json, show_notes, show_table
 
+_Source = Annotated[
+    str | None, Option(metavar="LANG", help="The language to read, if the model has several.")
+]
+
 
 def translate(
     model: options.Model,
@@ -16,7 +20,14 @@ def translate(
         Path | None, Argument(metavar="[FILE]", help="[default: standard input]")
     ] = None,
     out: Annotated[Path | None, Option("-o", "--out", help="[default: standard output]")] = None,
+    source: _Source = None,
     target: options.Target = None,
+    format: Annotated[
+        str | None, Option(help="lines, or a suffix such as md. [default: by FILE's suffix]")
+    ] = None,
+    doubtful: Annotated[
+        Path | None, Option(metavar="FILE.tsv", help="List the doubtful segments here.")
+    ] = None,
     beam: options.Beam = None,
     nbest: Annotated[int, Option(help="Translations for each line, parted by tabs.")] = 1,
     length_penalty: Annotated[float | None, Option(help="Higher favours longer output.")] = None,
@@ -42,12 +53,17 @@ def translate(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Translate text, one output line for each input line."""
+    """Translate text line by line, or a document.
+
+    Subtitles, Markdown, HTML, PO, XLIFF, JSON and DOCX keep their form: only the prose changes.
+    """
     show_notes(quiet)
     duolect.translate(
         model,
         file,
         out,
+        format=format,
+        doubtful=doubtful,
         as_json=as_json,
         encoding=encoding,
         overwrite=overwrite,
@@ -56,6 +72,7 @@ def translate(
         engine=engine,
         device=device,
         threads=threads,
+        source=source,
         target=target,
         beam=beam,
         nbest=nbest,
@@ -77,6 +94,7 @@ def rescore(
     model: options.Model,
     data: options.Data = None,
     pair: options.Pair = None,
+    source: _Source = None,
     target: options.Target = None,
     ensemble: options.Ensemble = None,
     device: options.Device = "auto",
@@ -90,6 +108,7 @@ def rescore(
     for given, scored in duolect.rescore(
         model,
         options.corpora(data, pair),
+        source=source,
         target=target,
         ensemble=ensemble or [],
         encoding=encoding,

@@ -16,6 +16,7 @@ def rescore(
     model: PathLike | Translator,
     data: Data | Sequence[Data],
     *,
+    source: str | None = None,
     target: str | None = None,
     ensemble: Sequence[PathLike] = (),
     encoding: str | None = None,
@@ -24,7 +25,9 @@ def rescore(
 ) -> Iterator[tuple[Pair, PairScore]]:
     """Stream each pair of `data` with its score and the probability of each token."""
     translator = opened(model, device, threads, ensemble)
-    for corpus in find_corpora(data, translator.route(target).direction, encoding):
+    for corpus in find_corpora(data, translator.route(target, source).direction, encoding):
         for pairs in in_blocks(corpus.pairs(Counter())):
             sources, targets = sides_of(pairs)
-            yield from zip(pairs, translator.score_pairs(sources, targets, target), strict=True)
+            yield from zip(
+                pairs, translator.score_pairs(sources, targets, target, source), strict=True
+            )
