@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from duolect.errors import InputError
+from duolect.text.languages import closest_names
+
 _MOST_LISTED = 12  # directions or languages, in a text for people
 
 
@@ -49,6 +52,25 @@ def compacted(directions: Sequence[Direction]) -> list[Direction | Block]:
 def expanded(entries: Iterable[Direction | Block]) -> list[Direction]:
     runs = (entry.directions() if isinstance(entry, Block) else [entry] for entry in entries)
     return [direction for run in runs for direction in run]
+
+
+def among(
+    directions: Sequence[Direction], sources: Sequence[str], targets: Sequence[str]
+) -> list[Direction]:
+    """Those from any of `sources` into any of `targets`. No names on a side means all."""
+    read = _meant(sources, {way.source for way in directions}, "read")
+    written = _meant(targets, {way.target for way in directions}, "write")
+    if chosen := [way for way in directions if way.source in read and way.target in written]:
+        return chosen
+    raise InputError(f"None of the model's directions is left: it has {described(directions)}.")
+
+
+def _meant(wanted: Sequence[str], known: set[str], verb: str) -> set[str]:
+    meant = {name: closest_names(name, known) for name in wanted}
+    if unknown := [name for name in wanted if not meant[name]]:
+        choices = ", ".join(sorted(known))
+        raise InputError(f"This model does not {verb} {unknown[0]}. Choose from: {choices}.")
+    return set().union(*meant.values()) or known
 
 
 def described(directions: Sequence[Direction]) -> str:

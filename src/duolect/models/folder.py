@@ -7,14 +7,18 @@ either the old model or the new one, whole, at every moment.
 import hashlib
 import json
 import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from duolect.errors import InputError
 from duolect.files import write_atomically
 from duolect.models.card import model_card
+from duolect.models.direction import Direction
 from duolect.models.manifest import (
     FORMAT_VERSION,
     Manifest,
@@ -22,13 +26,26 @@ from duolect.models.manifest import (
     StoredNetwork,
     StoredVocabulary,
 )
+from duolect.models.settings import NetworkSettings, SearchSettings
 from duolect.text.codec import Codec
+from duolect.text.normalisation import Normalisation
 from duolect.text.vocabulary import Vocabulary
 
 MANIFEST = "model.json"
 CARD = "README.md"
 _DATA_FILE = re.compile(r"\.?(weights|vocabulary|shortlist)-[0-9a-f]{12}\.\w+(\.partial)?")
 _RESTORE = "Copy the model again, or train it anew with --overwrite."
+
+
+class NetworkParts(NamedTuple):
+    """A `StoredNetwork` with the content of its files."""
+
+    settings: NetworkSettings
+    codec: Codec
+    weights: bytes
+    directions: Sequence[Direction]
+    search: SearchSettings
+    normalisation: Normalisation
 
 
 class ModelFolder:
@@ -42,6 +59,28 @@ class ModelFolder:
         """What the folder holds besides the leftovers of a save that was cut short."""
         names = sorted(path.name for path in self.path.iterdir()) if self.path.is_dir() else []
         return [name for name in names if not name.startswith(".") and not _is_data_file(name)]
+
+    def require_free(self, *, overwrite: bool) -> None:
+        """Only another model is ever replaced, and only if that is allowed."""
+        if self.holds_model():
+            if not overwrite:
+                raise InputError(f"{self.path} holds a model. Add --overwrite, or change --out.")
+        elif self.path.is_file() or self.foreign_files():
+            raise InputError(
+                f"{self.path} holds something that is not a model. "
+                "Name a new or empty folder with --out."
+            )
+
+    @contextmanager
+    def removed_on_failure(self) -> Iterator[None]:
+        """A folder that did not exist before is left whole or not at all."""
+        is_new = not self.path.exists()
+        try:
+            yield
+        except BaseException:
+            if is_new:
+                shutil.rmtree(self.path, ignore_errors=True)
+            raise
 
     def read_manifest(self) -> Manifest:
         path = self.path / MANIFEST
@@ -68,6 +107,8 @@ class ModelFolder:
     def _why_no_model(self) -> str:
         if Path(f"{self.path}.run").is_dir():
             return f"{self.path} holds no model yet. Run its training command again to finish it."
+        if (self.path / "config.json").is_file():
+            return f"{self.path} is a model of another tool. Convert it with `duolect import`."
         problem = f"has no {MANIFEST}" if self.path.is_dir() else "is not a folder"
         return f"{self.path} {problem}. Name a folder that `duolect train` wrote."
 
@@ -96,6 +137,30 @@ class ModelFolder:
         tagged = network.tagged or len({direction.target for direction in network.directions}) > 1
         saved = self.read(source.file), self.read(target.file)
         return Codec.restore(target.kind, *saved, tagged=tagged)
+
+    def read_parts(self, network: StoredNetwork) -> NetworkParts:
+        codec, weights = self.read_codec(network), self.read(network.weights)
+        return NetworkParts(
+            network.settings,
+            codec,
+            weights,
+            network.directions,
+            network.search,
+            network.normalisation,
+        )
+
+    def add_network(self, parts: NetworkParts) -> StoredNetwork:
+        return StoredNetwork(
+            settings=parts.settings,
+            directions=tuple(parts.directions),
+            search=parts.search,
+            parameters=_count_values(parts.weights),
+            weights=self.add_weights(parts.weights),
+            source_vocabulary=self.add_vocabulary(parts.codec.source),
+            target_vocabulary=self.add_vocabulary(parts.codec.target),
+            normalisation=parts.normalisation,
+            tagged=parts.codec.tagged,
+        )
 
     def add_weights(self, weights: bytes) -> StoredFile:
         return self._add("weights", "safetensors", weights)
@@ -134,6 +199,11 @@ class ModelFolder:
 
 def _is_data_file(name: str) -> bool:
     return _DATA_FILE.fullmatch(name) is not None
+
+
+def _count_values(weights: bytes) -> int:
+    """Safetensors: eight bytes that give the header's length, the header, then float32 values."""
+    return (len(weights) - 8 - int.from_bytes(weights[:8], "little")) // 4
 
 
 def _checksum(content: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """What `model.json` holds. Reading it imports no PyTorch."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field, field_serializer, field_validator
 
@@ -130,6 +130,9 @@ class Origin(Settings):
     licence: str | None = None
     changes: tuple[str, ...] = ()  # such as "trimmed"
 
+    def changed(self, how: str) -> Self:
+        return self.model_copy(update={"changes": (*self.changes, how)})
+
 
 class Manifest(Settings):
     format_version: int = FORMAT_VERSION
@@ -145,6 +148,10 @@ class Manifest(Settings):
     @property
     def languages(self) -> list[str]:
         return list(dict.fromkeys(language for pair in self.directions for language in pair))
+
+    @property
+    def parameters(self) -> int:
+        return sum(network.parameters for network in self.networks.values())
 
     @property
     def files(self) -> set[StoredFile]:

@@ -1,9 +1,11 @@
 """Cutting a network's tables down to the languages that it will be used for."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 
 from duolect.errors import InputError
 from duolect.models.direction import Direction
+from duolect.models.folder import NetworkParts
 from duolect.models.rows import with_rows_changed
 from duolect.text.codec import Codec
 from duolect.text.spelling import SpeltVocabulary
@@ -12,11 +14,11 @@ from duolect.text.vocabulary import tag_language
 
 
 def trim_network(
-    codec: Codec,
-    weights: bytes,
+    old: NetworkParts,
     texts: Mapping[str, Sequence[str]],  # by language
     directions: Sequence[Direction],
-) -> tuple[Codec, bytes]:
+) -> NetworkParts:
+    codec = old.codec
     source, target = codec.source, codec.target
     if not isinstance(source, SpeltVocabulary) or not isinstance(target, SpeltVocabulary):
         raise InputError(
@@ -25,7 +27,12 @@ def trim_network(
         )
 
     def needed(vocabulary: SpeltVocabulary, names: Iterable[str]) -> set[str]:
-        return set().union(*(needed_pieces(vocabulary, n, texts.get(n, ())) for n in names))
+        return set().union(
+            *(
+                needed_pieces(vocabulary, n, old.normalisation.apply(texts.get(n, ()), n))
+                for n in names
+            )
+        )
 
     read, written = ({*side} for side in zip(*directions, strict=True))
     unused = {name for name in source.controls if tag_language(name) not in {"", *read, *written}}
@@ -38,5 +45,8 @@ def trim_network(
     rows = kept_ids(source, for_source, unused), kept_ids(target, for_target, unused)
     new_source = trimmed(source, rows[0])
     new_target = new_source if source is target else trimmed(target, rows[1])
-    weights = with_rows_changed(weights, lambda old: old[rows[0]], lambda old: old[rows[1]])
-    return Codec(new_source, new_target, codec.tagged), weights
+    return old._replace(
+        codec=Codec(new_source, new_target, codec.tagged),
+        weights=with_rows_changed(old.weights, itemgetter(rows[0]), itemgetter(rows[1])),
+        directions=directions,
+    )

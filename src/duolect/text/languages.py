@@ -57,6 +57,12 @@ def closest_names(wanted: str, names: Iterable[str]) -> list[str]:
     )
 
 
+def listed_names(given: str | Iterable[str] | None) -> list[str]:
+    """The names in a list, or in a text that parts them with commas."""
+    names = given.split(",") if isinstance(given, str) else given or ()
+    return list(filter(None, map(str.strip, names)))
+
+
 def related_names(wanted: str, names: Sequence[str]) -> list[str]:
     """Those of `names` that are nearest to `wanted`.
 

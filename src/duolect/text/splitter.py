@@ -15,8 +15,8 @@ class Splitter:
         self._model = _SCHEMA.ModelProto.FromString(saved)
 
     @classmethod
-    def from_merges(cls, pieces: Iterable[str], whole: Iterable[str], character_map: bytes) -> Self:
-        """A BPE model that prefers the earlier of `pieces`, and never cuts one of `whole`."""
+    def from_merges(cls, pieces: Iterable[str], character_map: bytes) -> Self:
+        """A BPE model that prefers the earlier of `pieces`."""
         splitter = cls(b"")
         model = splitter._model
         model.trainer_spec.model_type = model.trainer_spec.BPE
@@ -25,8 +25,6 @@ class Splitter:
         model.pieces.add(piece="<unk>", type=_TYPES.UNKNOWN)
         for rank, piece in enumerate(pieces):
             model.pieces.add(piece=piece, score=-rank)
-        for piece in whole:
-            model.pieces.add(piece=piece, type=_TYPES.USER_DEFINED)
         return splitter
 
     @property
@@ -57,6 +55,11 @@ class Splitter:
             else:
                 scores[piece] = sum(scores[part] for part in parts) + _LEAD if parts else lowest
             self._model.pieces.add(piece=piece, score=scores[piece])
+
+    def add_whole(self, pieces: Iterable[str]) -> None:
+        """Add pieces that are never cut, wherever they stand."""
+        for piece in pieces:
+            self._model.pieces.add(piece=piece, type=_TYPES.USER_DEFINED)
 
     def add_controls(self, names: Iterable[str]) -> None:
         for name in names:
