@@ -19,7 +19,7 @@ from harness import TASKS, Bench, show
 import duolect
 from duolect.models.folder import ModelFolder
 
-PARTS = ["bare", "student", "precision", "torch", "eole", "start", "pipe"]
+PARTS = ["bare", "student", "precision", "batch", "torch", "eole", "start", "pipe"]
 bench = Bench(
     __doc__,
     model="de-en",
@@ -146,6 +146,17 @@ def part_precision() -> None:
     compare("Precision, beam 5", {"float32": exact, "int8": int8(options.model, 5)})
 
 
+def part_batch() -> None:
+    for beam in (1, 5):
+        alone = translated(
+            options.model, "--engine=ctranslate2-int8", f"--beam={beam}", "--batch=1"
+        )
+        compare(
+            f"Batching, int8, beam {beam}",
+            {"One line at a time": alone, "In batches": int8(options.model, beam)},
+        )
+
+
 def part_torch() -> None:
     names = "torch", "ctranslate2-float32"
     runs = {name: translated(options.model, f"--engine={name}", "--beam=5") for name in names}
@@ -193,6 +204,15 @@ test, *others = parts
 sources = [*test, *dict.fromkeys(line for part in others for line in part)][: options.lines]
 sentences = written("sentences", sources)
 references = bench.lines(task.test, task.target)[: len(sources)]
-runners = part_bare, part_student, part_precision, part_torch, part_eole, part_start, part_pipe
+runners = (
+    part_bare,
+    part_student,
+    part_precision,
+    part_batch,
+    part_torch,
+    part_eole,
+    part_start,
+    part_pipe,
+)
 for name in options.parts:
     runners[PARTS.index(name)]()

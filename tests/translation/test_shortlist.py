@@ -37,18 +37,26 @@ def test_a_search_keeps_to_the_list_of_its_tag(beam):
     choice = EngineChoice("ctranslate2-int8", "cpu")
     engine = choice.engine(codec, saved_network("own"), shortlist=Shortlist(listed))
     sources = codec.encode_sources([pair.source for pair in PAIRS[:5]], DIRECTION)
+    copied = {token for source in sources for token in source}
 
     def written(tag, prefix=(), **options):
         queries = [Query([tag, *source], prefix) for source in sources]
         found = engine.search(queries, SearchSettings(beam=beam, **options))
         assert all(own[0].ids[: len(prefix)] == list(prefix) for own in found)
-        return {token for own in found for each in own for token in each.ids}
+        return {token for own in found for each in own for token in each.ids} - copied
 
     assert written(7) <= set(listed["7"])
     assert written(8, no_repeat=2) <= set(listed["8"])
-    assert written(7, [290, 291]) - set(listed["7"]) == {290, 291}
+    assert written(7, [290, 291]) - set(listed["7"]) == {290, 291} - copied
     assert written(7, shortlist=False) - set(listed["7"])
     assert written(9) - {*listed["7"], *listed["8"]}
+
+
+def test_a_search_may_copy_the_pieces_of_its_source():
+    choice, settings = EngineChoice("ctranslate2-int8", "cpu"), SearchSettings(beam=1)
+    engine = choice.engine(codec_of("own"), saved_network("own"), shortlist=Shortlist({"": [3]}))
+    ((found,),) = engine.search([Query([300, 3])], settings)
+    assert set(found.ids) == {300}
 
 
 def test_a_list_holds_only_for_the_weights_that_it_was_made_for(tmp_path):

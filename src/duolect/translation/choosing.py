@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from duolect.errors import InputError
 from duolect.models.settings import NetworkSettings, TransformerSettings
 from duolect.text.codec import Codec
-from duolect.translation.ctranslate import Place
+from duolect.translation.ctranslate import HAS_OWN_OPENMP, Place
 from duolect.translation.engine import Engine
 from duolect.translation.shortlist import Shortlist
 from duolect.translation.weights import Weights, read_weights
@@ -16,6 +16,7 @@ from duolect.translation.weights import Weights, read_weights
 ENGINES = ("auto", "torch", "ctranslate2", "ctranslate2-float32", "ctranslate2-int8")
 _MAX_THREADS = 1024
 _LEAST_INT8_WIDTH = 128  # a narrower network spends more on quantising than its products save
+_LEAST_SHARED_WIDTH = 512
 
 SavedNetwork = tuple[NetworkSettings, Weights]
 
@@ -74,7 +75,7 @@ class EngineChoice:
             from duolect.translation.ctranslate.opening import open_engine
         except (ImportError, OSError) as error:
             raise _CannotRunError(f"does not load here ({error})") from None
-        place = self._place()
+        place = self._place(settings)
         precision = self.name.partition("-")[2] or _fastest_precision(settings, place.device)
         try:
             # float32 is for exact results, and a shortlist moves the scores a little.
@@ -87,16 +88,23 @@ class EngineChoice:
         engine.samples_by_batch = self.samples_by_batch
         return engine
 
-    def _place(self) -> Place:
+    def _place(self, settings: TransformerSettings) -> Place:
         from ctranslate2 import get_cuda_device_count
 
         cards = 0 if self.device == "cpu" else get_cuda_device_count()
         if self.device in ("auto", "cpu") and not cards:
-            return Place("cpu", 0, self.threads or _usable_cores())
+            return _on_cpu(settings, self.threads or _usable_cores())
         card = re.fullmatch(r"auto|cuda(?::([0-9]{1,4}))?", self.device)
         if not card or int(card[1] or 0) >= cards:
             raise _CannotRunError(f"has no device {self.device!r} here")
-        return Place("cuda", int(card[1] or 0), 1)
+        return Place("cuda", int(card[1] or 0))
+
+
+def _on_cpu(settings: TransformerSettings, threads: int) -> Place:
+    """Batches side by side scale best, but one sentence of a wide network needs several threads."""
+    shares = HAS_OWN_OPENMP and settings.width >= _LEAST_SHARED_WIDTH
+    team = max(size for size in (1, 2, 3, 4) if threads % size == 0) if shares else 1
+    return Place("cpu", inter_threads=threads // team, intra_threads=team)
 
 
 def _fastest_precision(settings: TransformerSettings, device: str) -> str:

@@ -1,8 +1,8 @@
 """The tokens that a network learnt to write. A search that scores only these is faster.
 
-In a vocabulary that languages share, about half the pieces belong to the other one. A list that
-followed each sentence's words would be shorter, but CTranslate2 pools such lists over a batch, and
-a line's translation then depends on its neighbours.
+In a vocabulary that languages share, about half the pieces belong to the other one. A search adds
+its source's own pieces. A list of each word's aligned translations would be shorter, but
+CTranslate2 pools lists over a batch, and too many lines then change with their neighbours.
 """
 
 import json

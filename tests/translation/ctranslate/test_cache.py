@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -87,3 +88,14 @@ def test_converting_and_translating_import_no_pytorch(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
     assert done.stdout == "set()\n", done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_model_works_on_both_sides_of_a_fork(tmp_path):
+    model = duolect.load(write_model(tmp_path / "model", "own"), device="cpu")
+    context = multiprocessing.get_context("fork")
+    answers = context.Queue()
+    child = context.Process(target=lambda: answers.put(model.translate(SOURCE)), daemon=True)
+    child.start()
+    assert answers.get(timeout=60) == model.translate(SOURCE)

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from duolect.files import write_atomically
+from duolect.files import cache_folder, write_atomically
 
 _MOST_ENTRIES, _MOST_BYTES = 12, 4 << 30  # beyond these, what was used longest ago goes
 _ABANDONED_SECONDS = 3_600
@@ -27,10 +27,6 @@ def entry_for(*ingredients: object) -> Path | None:
         return cache_folder() / "ctranslate2" / digest.hexdigest()[:32]
     except (OSError, RuntimeError):  # the user has no home, or the package no sources
         return None
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("DUOLECT_CACHE") or "~/.cache/duolect").expanduser()
 
 
 def is_stored(entry: Path) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 import ctranslate2
 import safetensors.numpy
 
+from duolect.decoding.request import Query
 from duolect.models.settings import ROTARY_BASE, TransformerSettings
 from duolect.text.codec import Codec
 from duolect.translation.ctranslate import Place, cache
@@ -31,10 +32,10 @@ def open_engine(
     shortlist: Shortlist | None,
     place: Place,
 ) -> CTranslate2Engine:
-    translator = _translator(settings, codec, weights, precision, shortlist, place)
+    start = partial(_translator, settings, codec, weights, precision, shortlist, place)
+    workers = Workers(start, max(len(codec.source), len(codec.target)))
     if place.device != "cpu":  # it looks for the CUDA libraries only when it first needs them
-        translator.translate_batch([["0"]], max_decoding_length=1)
-    workers = Workers(translator, max(len(codec.source), len(codec.target)))
+        workers.search([Query([codec.source.end_id] * 2)], 1)[0].result()
     engine = CTranslate2Engine(workers, codec, shortlist)
     if settings.positions != "rotary":
         engine.longest_output = SINUSOID_POSITIONS
@@ -53,9 +54,9 @@ def _translator(
     names = numerals(len(codec.source)), numerals(len(codec.target))
     files = token_files(*names, codec.target)
     if shortlist:
-        files["vmap.txt"] = _vocabulary_map(shortlist)
+        files["vmap.txt"] = _vocabulary_map(shortlist, codec)
     load: Callable[..., ctranslate2.Translator] = partial(
-        ctranslate2.Translator, compute_type=precision, intra_threads=1, **place._asdict()
+        ctranslate2.Translator, compute_type=precision, **place._asdict()
     )
     entry = None
     if isinstance(weights, StoredWeights) and weights.file.size >= _LEAST_CACHED_BYTES:
@@ -73,7 +74,10 @@ def _translator(
     return load("model", files=files)
 
 
-def _vocabulary_map(shortlist: Shortlist) -> bytes:
+def _vocabulary_map(shortlist: Shortlist, codec: Codec) -> bytes:
     """Each row is a source token, or none for every source, and the target tokens it allows."""
-    rows = (f"{tag}\t{' '.join(map(str, ids))}\n" for tag, ids in shortlist.by_tag.items())
+    rows = [f"{tag}\t{' '.join(map(str, ids))}\n" for tag, ids in shortlist.by_tag.items()]
+    if codec.is_shared:  # a network copies names, though it never had to write their pieces
+        copied = (name for name in numerals(len(codec.source)) if name not in shortlist.by_tag)
+        rows += (f"{name}\t{name}\n" for name in copied)
     return "".join(rows).encode()

@@ -1,6 +1,7 @@
 """The library's threads, which each take one small batch at a time."""
 
 import math
+import os
 import threading
 import zlib
 from collections.abc import Callable, Iterable, Sequence
@@ -23,10 +24,17 @@ _SEEDING = threading.Lock()  # the library has one seed for the whole process
 class Workers:
     """Nothing is cut short here, though by default the library cuts both input and output."""
 
-    def __init__(self, translator: ctranslate2.Translator, vocabulary_size: int) -> None:
-        self._translator = translator
-        self._tokens = _CPU_TOKENS if translator.device == "cpu" else _GPU_TOKENS
+    def __init__(self, start: Callable[[], ctranslate2.Translator], vocabulary_size: int) -> None:
+        self._start, self._by_process = start, dict[int, ctranslate2.Translator]()
+        self._tokens = _CPU_TOKENS if self._translator.device == "cpu" else _GPU_TOKENS
         self._numerals = numerals(vocabulary_size)
+
+    @property
+    def _translator(self) -> ctranslate2.Translator:
+        """Threads do not survive a fork, so a child would wait for its parent's for ever."""
+        if (process := os.getpid()) not in self._by_process:
+            self._by_process[process] = self._start()
+        return self._by_process[process]
 
     def __str__(self) -> str:
         return f"{self._translator.compute_type.partition('_')[0]} on {self._translator.device}"
