@@ -16,7 +16,7 @@ def test_only_the_values_of_a_table_change(desk):
     text = """{ // eine Notiz
   "$schema": "ein Schema", "@@locale": "de",
   "titel": "Ein \\"Titel\\"", "@titel": {"description": "nur für Menschen"},
-  "liste": ["eins", 2.50, null, {"tief": "zwei\\nZeilen"},],
+  "liste": ["eins", 2.50, null, "#ffaa00", "bilder/a.png", {"tief": "zwei\\nZeilen"},],
   "menue": {"message": "drei", "description": "vier", "placeholders": {"a": {"content": "$1"}}},
   "karte": {"title": "fünf", "description": "sechs"}, "titel": "eins"
 }"""
@@ -63,6 +63,8 @@ def test_a_translation_that_would_break_the_program_is_withdrawn(desk, string, t
 def test_tags_in_a_string_are_spans(desk, string):
     string('Lies <0>das</0> und <a href="%s">dies</a> in <datei><br/>Danke &amp; gut')
     assert desk.asked == ["Lies «1»das«/1» und «2»dies«/2» in «3/»", "Danke «1/» gut"]
+    string("\x1b[1mSehr **gut** und [hier](a/b) mehr\x1b[0m")
+    assert desk.asked == ["Sehr «1»gut«/1» und «2»hier«/2» mehr"]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +76,7 @@ def test_tags_in_a_string_are_spans(desk, string):
         ("&Speichern %s", "Speichern %s", "%s & Keep", "%s && &Keep"),
         ("_Speichern…", "Speichern…", "保存…", "保存(_S)…"),
         ("AT&T", "AT&T", "x", "x"),
-        ("datei_name", "datei_name", "x", "x"),
+        ("der datei_name", "der datei_name", "x", "x"),
     ],
 )
 def test_a_menu_key_leaves_its_word_whole(desk, string, label, asked, translation, expected):

@@ -75,6 +75,15 @@ def test_runs_that_word_split_are_one_text(desk):
     assert desk.asked == ["Ein Hund bellt"]
 
 
+def test_a_bookmark_stays_on_its_words(desk):
+    def caption(first, second):
+        marked = f'<w:bookmarkStart w:id="1"/>{run(first)}{field("SEQ", run("1"))}'
+        return packed(f'{marked}<w:bookmarkEnd w:id="1"/>{run(second)}')
+
+    new = desk("a.docx", caption("Bild ", ": Ein Hund"))
+    assert parts_of(new) == parts_of(caption("BILD ", ": EIN HUND"))
+
+
 def test_fields_links_notes_and_text_boxes(desk):
     def document(case):
         box = f'<w:r><w:drawing><w:docPr descr="{case("Bild")}"/><w:p>{run(case("Kasten"))}</w:p>'
@@ -115,6 +124,7 @@ def test_broken_and_swollen_files_are_refused(desk, content, message):
 
 RUNS = [run("Wort "), run("und so.", "<w:b/>"), run(" "), run("a&amp;b", "<w:i/>"), "<w:r/>"]
 RUNS += ["<w:r><w:tab/></w:r>", "<w:r><w:br/></w:r>", *field("TOC", "|").split("|")]
+RUNS += [f'<w:bookmark{end} w:id="{number}"/>' for end in ("Start", "End") for number in (1, 2)]
 PARAGRAPHS = st.recursive(
     st.sampled_from(RUNS),
     lambda inner: st.lists(inner).map("".join) | inner.map("<w:hyperlink>{}</w:hyperlink>".format),

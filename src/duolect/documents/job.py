@@ -21,6 +21,7 @@ from duolect.documents.segment import Segment
 from duolect.errors import InputError
 from duolect.models.direction import Direction
 from duolect.text.languages import same_language
+from duolect.text.splitting import has_letters
 from duolect.translation.markup import Marked, MarkedTranslation, Tag
 
 _CONTROLS = re.compile(f"[{CONTROLS}]+")
@@ -43,6 +44,8 @@ class Job:
 
     def translated(self, pieces: Iterable[Piece], *, flowing: bool = False) -> list[Piece]:
         """`pieces` with their prose translated. In `flowing` text, a line end is just a space."""
+        if not has_letters(text_of(pieces := merged(pieces))):
+            return pieces
         parts = parted(pieces, flowing)
         for run in sentences(parts):
             places = [gap.place for gap in parts[run[0] - 1] if isinstance(gap, Code) and gap.place]

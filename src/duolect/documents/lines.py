@@ -62,6 +62,8 @@ def cut(pieces: list[Piece], sizes: Sequence[int], unspaced: bool = True) -> lis
 
     With `unspaced`, Chinese and Japanese are cut between characters.
     """
+    if len(sizes) == 1:
+        return [pieces]
     cuts = list(_cuts(pieces, unspaced))
     length, total = len(text_of(pieces)), sum(sizes) or 1
     count = min(len(sizes) - 1, len(cuts))

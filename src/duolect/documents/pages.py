@@ -1,5 +1,6 @@
 """HTML, whole or in part, as browsers read it: tags may be unclosed, and values unquoted."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -83,8 +84,12 @@ class Elements:
         if token["end"]:
             while self._counts[name] and self._close() != name:
                 pass
-            return Code("close" if name in _INLINE else "break", token[0], name)
-        return self._started(name, token)
+            code = Code("close" if name in _INLINE else "break", token[0], name)
+        else:
+            code = self._started(name, token)
+        # The elements of a drawing or a formula are not blocks, and end no sentence.
+        is_inside = name not in ("svg", "math") and self._counts["svg"] + self._counts["math"]
+        return code._replace(kind="mark") if is_inside else code
 
     def _started(self, name: str, token: re.Match[str]) -> Code:
         while self._open[-1].name in _ENDS.get(name, ()):
@@ -173,7 +178,7 @@ def blocks(
     start = at = 0
     pieces: list[Piece] = []
     edits: list[Edit] = []  # of the tags among `pieces`
-    for token in [*_TOKEN.finditer(text), None]:
+    for token in itertools.chain(_TOKEN.finditer(text), [None]):
         end = token.start() if token else len(text)
         if at < end:
             is_kept = elements.is_kept

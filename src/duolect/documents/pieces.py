@@ -11,8 +11,9 @@ from duolect.translation.markup import Marked, Tag
 MAX_DEPTH = 100  # of spans within a segment; deeper ones end it
 # Tabs, line ends and other controls, halves of characters, and what XML cannot hold.
 CONTROLS = "\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff"
-_LAYOUT = re.compile(f"([{CONTROLS}]|   +)")
-_LAYOUT_OF_FLOWING_TEXT = re.compile(f"((?![\t\n])[{CONTROLS}])")
+_COLOUR = r"\x1b\[[\d;]*[a-zA-Z]"  # of a terminal
+_LAYOUT = re.compile(f"({_COLOUR}|[{CONTROLS}]|   +)")
+_LAYOUT_OF_FLOWING_TEXT = re.compile(f"({_COLOUR}|(?![\t\n])[{CONTROLS}])")
 
 Kind = Literal[
     "open",  # with "close", the ends of a span, which share a name
@@ -41,7 +42,7 @@ def kind_of(piece: Piece) -> Kind | Literal["text"]:
 
 
 def text_of(pieces: Iterable[object]) -> str:
-    return "".join(piece for piece in pieces if isinstance(piece, str))
+    return "".join([piece for piece in pieces if isinstance(piece, str)])
 
 
 def written(pieces: Iterable[Piece], escape: Callable[[str], str] = str) -> str:
@@ -51,10 +52,14 @@ def written(pieces: Iterable[Piece], escape: Callable[[str], str] = str) -> str:
 def merged(pieces: Iterable[Piece]) -> list[Piece]:
     """With no text that is empty, or next to other text."""
     found: list[Piece] = []
-    for is_text, run in itertools.groupby(filter(None, pieces), lambda p: isinstance(p, str)):
-        together = list(run)
-        found += [text_of(together)] if is_text else together
-    return found
+    texts: list[str] = []
+    for piece in pieces:
+        if not isinstance(piece, str):
+            found += ["".join(texts), piece] if texts else [piece]
+            texts = []
+        elif piece:
+            texts.append(piece)
+    return [*found, "".join(texts)] if texts else found
 
 
 def scanned(

@@ -17,6 +17,8 @@ _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
 _MESSAGES = {"message", "defaultMessage"}
 _NOTES = {"description", "placeholders", "id", "file", "start", "end", "meaning"}
+# A colour, a path, a file's name or an identifier.
+_NO_PROSE = re.compile(r"#[\da-fA-F]{3,8}|\.{0,2}/\S*|[\w/-]+\.[a-z\d]{2,4}|[a-z]+_[a-z\d_]+")
 _LOCALE = "@@locale"
 
 
@@ -71,7 +73,7 @@ def _strings(
     if depth > MAX_DEPTH:
         raise _too_deep(job)
     if isinstance(value, str):
-        yield key, value if is_prose else ""
+        yield key, value if is_prose and not _NO_PROSE.fullmatch(value) else ""
     elif isinstance(value, _Object):
         keys = {name for name, _ in value}
         has_notes = depth > 0 and bool(keys & _MESSAGES) and keys <= _MESSAGES | _NOTES

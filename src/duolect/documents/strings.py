@@ -25,7 +25,8 @@ _FLAGGED_PLACEHOLDER = re.compile(rf"%%|{_ANY_PRINTF}|{_BRACES}")
 _SYNTAX = (
     r"(?P<choice>\{\s*[\w.]+\s*,\s*(?P<type>plural|selectordinal|select)\s*,)"
     r"|(?P<tag><(?P<end>/)?(?P<name>\w[\w:.-]*)(?:\s[^<>\0]*)?/?>)"
-    rf"|(?P<code>{_CODE})|(?P<form> \| )|(?P<count>#(?!@))|%#@\w+@|{ENTITY.pattern}"
+    rf"|(?P<code>{_CODE})|(?P<form> \| )|(?P<count>#(?!@))|%(?:\d\$)?#@\w+@|{ENTITY.pattern}"
+    r"|(?P<opening>(?<!\S)\*\*(?=\S)|\[(?=[^\[\]]+\]\())|(?P<closing>(?<=\S)\*\*|\]\([^()\s\0]*\))"
     r"|\$t\([^()\0]*\)|@(?:\.\w+)?:[\w.-]*\w|\{\s*[\w.]+\s*,[^{}\0]*\}"
 )
 _TOKEN = re.compile(rf"{_SYNTAX}|(?P<usual>\{{[^\s{{}}\0]*\}})")
@@ -89,6 +90,7 @@ class _String:
 
     def _pieces(self, text: str, choices: tuple[str, ...]) -> Iterator[Piece]:
         at, pattern = 0, _FLAGGED_TOKEN if self.is_printf else _TOKEN
+        closed = set(re.findall(r"</([\w:.-]+)>", text))
         while token := pattern.search(text, at):
             yield text[at : token.start()]
             at = token.end()
@@ -100,7 +102,7 @@ class _String:
             elif token["code"]:
                 yield next(self.codes)
             else:
-                yield Code(_kind(token, text), self._kept(token[0]), token["name"] or "")
+                yield Code(_kind(token, closed), self._kept(token[0]), token["name"] or "")
         yield text[at:]
 
     def _choice(self, text: str, head: re.Match[str], choices: tuple[str, ...]) -> tuple[str, int]:
@@ -154,12 +156,13 @@ def _counts(choices: tuple[str, ...]) -> bool:
     return any(each != "select" for each in choices)
 
 
-def _kind(token: re.Match[str], text: str) -> Kind:
+def _kind(token: re.Match[str], closed: set[str]) -> Kind:
+    """`closed` are the names that have an end tag."""
     name = token["name"] or ""
     if token["form"] or _BLOCKS.fullmatch(name):
         return "break"
     if name == "br":
         return "wrap"
-    if token["end"]:
+    if token["end"] or token["closing"]:
         return "close"
-    return "open" if name and f"</{name}>" in text and token[0][-2] != "/" else "single"
+    return "open" if token["opening"] or (name in closed and token[0][-2] != "/") else "single"

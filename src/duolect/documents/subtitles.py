@@ -20,8 +20,8 @@ _TAG = re.compile(
     r"|<[\d:.]+>|\{\\[^{}]*\}|(?P<line>\\N)"
 )
 _STYLES = r"(?:<[^/<>][^<>]*>|\{\\[^{}]*\})*+"
-_NEW_VOICE = re.compile(rf"\s*(?:<v[\s.][^<>]*>|{_STYLES}\s*(?:[-–—♪♫]|>>|&gt;&gt;))+\s*")
-_SONG_END = re.compile(r"\s?[♪♫]\s*(?:</[^<>]+>)*\s*$")
+_NEW_VOICE = re.compile(rf"\s*+(?:<v[\s.][^<>]*>|{_STYLES}\s*+(?:[-–—♪♫]|>>|&gt;&gt;))+\s*")
+_SONG_END = re.compile(r"\s?[♪♫]\s*+(?:</[^<>]+>)*+\s*+$")
 _WRAPPED = re.compile(r"(\s*(?:<[^/<>][^<>]*>)+)([^<>]*)((?:</[^<>]+>)+\s*)")
 
 

@@ -21,6 +21,9 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("br", "cr"), "wrap"),
     **dict.fromkeys(("fldSimple", "oMath", "sym", "sdt", "t", "ruby"), "single"),
 }
+_RANGE = "range of "  # starts the name of a bookmark's or a comment's span
+_RANGE_END = re.compile("(bookmark|commentRange)(?:(?P<start>Start)|End)")
+_ON = (None, "1", "true", "on")
 _FIELDS_OF_PROSE = re.compile(r"\s*(?:HYPERLINK|TOC)\b", re.IGNORECASE)
 
 
@@ -60,7 +63,7 @@ class Runs:
         self._usual = self._starts.get(usual, "")
         pieces: list[Piece] = []
         style = usual
-        for item in [*_with_ranges_outside(items), Code("break", "")]:
+        for item in [*_with_ranges_settled(items), Code("break", "")]:
             new = usual if isinstance(item, Code) else style if item.text == " " else item.style
             if new != style:
                 pieces += [Code("close", "", _STYLE)] * (style != usual)
@@ -95,8 +98,11 @@ class Runs:
                 self._field.raw += self.kept(child)
             elif name in _WRAPPERS and (inner := _content_of(child)) is not None:
                 yield from self._wrapper(child, inner)
+            elif end := _RANGE_END.fullmatch(name):
+                kind: Kind = "open" if end["start"] else "close"
+                yield Code(kind, self.kept(child), f"{_RANGE}{end[1]} {_value(child, 'id')}")
             else:
-                yield Code(_KINDS.get(name, "mark"), self.kept(child), name)
+                yield Code(_KINDS.get(name, "mark"), self.kept(child))
 
     def _wrapper(self, wrapper: Element, inner: Element) -> Iterator[_Text | Code]:
         text, outside, inside = self.tree.text, *map(self.tree.extents.get, (wrapper, inner))
@@ -150,9 +156,6 @@ class Runs:
             yield Code("open", field.raw, "field")
 
 
-_ON = (None, "1", "true", "on")
-
-
 def _value(element: Element, name: str = "val") -> str | None:
     return element.get(element.tag.removesuffix(name_of(element)) + name)
 
@@ -172,13 +175,36 @@ def _content_of(wrapper: Element) -> Element | None:
     return None if is_data or content is None or not len(content) else content
 
 
-def _with_ranges_outside(items: list[_Text | Code]) -> list[_Text | Code]:
-    """Bookmarks and comments come to cover the paragraph: their ends may stand within a word."""
+def _with_ranges_settled(items: list[_Text | Code]) -> list[_Text | Code]:
+    """A bookmark or comment on whole words is a span. Any other comes to cover the paragraph.
 
-    def side(item: _Text | Code) -> int:
-        name = item.name if isinstance(item, Code) else ""
-        return name.endswith(("bookmarkEnd", "commentRangeEnd")) - name.endswith(
-            ("bookmarkStart", "commentRangeStart")
-        )
+    Their ends may stand anywhere, also within a word or another span.
+    """
+    before: list[Code] = []
+    after: list[Code] = []
+    inside: list[_Text | Code] = []
+    opened: tuple[int, Code] | None = None  # the start of a range that may yet be a span
+    for at, item in enumerate(items):
+        if isinstance(item, _Text) or not item.name.startswith(_RANGE):
+            inside.append(item)
+            opened = opened if isinstance(item, _Text) or item.kind in ("single", "mark") else None
+        elif item.kind == "open":
+            before.append(item)
+            opened = None if _is_in_word(inside, items[at : at + 9]) else (len(inside), item)
+        elif opened and opened[1].name == item.name and not _is_in_word(inside, items[at : at + 9]):
+            inside[opened[0] :] = [before.pop(), *inside[opened[0] :], item]
+            opened = None
+        else:
+            after.append(item)
+    return [*map(_as_mark, before), *inside, *map(_as_mark, after)]
 
-    return sorted(items, key=side)
+
+def _as_mark(code: Code) -> Code:
+    return code._replace(kind="mark")
+
+
+def _is_in_word(before: list[_Text | Code], after: list[_Text | Code]) -> bool:
+    last = before[-1].text[-1:] if before and isinstance(before[-1], _Text) else ""
+    return (
+        last.isalpha() and next((e.text[:1] for e in after if isinstance(e, _Text)), "").isalpha()
+    )
