@@ -21,6 +21,9 @@ Pair = Annotated[
 Target = Annotated[
     str | None, Option(metavar="LANG", help="The language to write, if the model has several.")
 ]
+Source = Annotated[
+    str | None, Option(metavar="LANG", help="The language to read, if the model has several.")
+]
 Beam = Annotated[int | None, Option(help="Hypotheses to keep; 1 is greedy. [default: the model's]")]
 Ensemble = Annotated[
     list[Path] | None, Option("--with", metavar="MODEL", help="Search together with this model.")

@@ -48,6 +48,70 @@ def train(
     )
 
 
+@trains
+def cotrain(
+    data: options.Data = None,
+    *,
+    source: Source,
+    target: Target,
+    mono: Annotated[list[str], Option(metavar="LANG=FILE", help="Plain text in one language.")],
+    rounds: Annotated[int | None, Option(help="After round 0. [default: by the budget]")] = None,
+    dictionary: Annotated[
+        list[Path] | None, Option(metavar="DATA", help="Words and their translations.")
+    ] = None,
+    pair: options.Pair = None,
+    valid: Valid = None,
+    test: options.Test = None,
+    weight: options.Weights = None,
+    **training: Any,
+) -> "Trained":
+    """Train both directions, which teach each other from plain text."""
+    given = data or []
+    following = [path for path in given if "=" in str(path) and not path.exists()]  # --mono A B
+    return duolect.cotrain(
+        options.corpora([path for path in given if path not in following], pair),
+        source=source,
+        target=target,
+        mono=[*mono, *map(str, following)],
+        rounds=rounds,
+        dictionary=dictionary,
+        valid=valid,
+        test=test,
+        weights=weight,
+        **training,
+    )
+
+
+@trains
+def distill(
+    model: options.Model,
+    data: options.Data = None,
+    *,
+    source: options.Source = None,
+    target: options.Target = None,
+    mono: Annotated[
+        list[str] | None, Option(metavar="LANG=FILE", help="More text for the teacher.")
+    ] = None,
+    teacher_beam: Annotated[int | None, Option(help="[default: the teacher's own]")] = None,
+    pair: options.Pair = None,
+    valid: Valid = None,
+    test: options.Test = None,
+    **training: Any,
+) -> "Trained":
+    """Train a small, fast student on a model's translations."""
+    return duolect.distill(
+        model,
+        options.corpora(data, pair),
+        source=source,
+        target=target,
+        mono=mono or [],
+        teacher_beam=teacher_beam,
+        valid=valid,
+        test=test,
+        **training,
+    )
+
+
 def demo(
     out: Annotated[Path | None, Option(metavar="DIR", help="Keep the model here.")] = None,
     device: options.Device = "auto",
@@ -72,4 +136,4 @@ def demo(
     return show_table(result.scores.rows())
 
 
-COMMANDS: tuple[options.Command, ...] = (train, demo)
+COMMANDS: tuple[options.Command, ...] = (train, cotrain, distill, demo)

@@ -1,13 +1,16 @@
 """How often the examples of each part of a mix are seen."""
 
 from array import array
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
 from duolect.corpus.pair import Pair
 from duolect.corpus.settings import CorpusSettings
 from duolect.models.direction import Direction
+
+T = TypeVar("T")
 
 
 class Balance:
@@ -18,9 +21,15 @@ class Balance:
         self._numbers: dict[Direction | None, int] = {None: 0}  # of the parts; None is replay
         self._parts = array("H")  # of the examples
 
-    def add(self, pair: Pair, examples: int) -> None:
+    def part_of(self, pair: Pair) -> int:
         key = None if pair.corpus in self._replayed else pair.direction
-        self._parts.extend([self._numbers.setdefault(key, len(self._numbers))] * examples)
+        return self._numbers.setdefault(key, len(self._numbers))
+
+    def watch(self, part: int, examples: Iterable[T]) -> Iterator[T]:
+        """Every example of the store must pass through here, in its order."""
+        for example in examples:
+            self._parts.append(part)
+            yield example
 
     def rates(self) -> np.ndarray | None:  # (examples,)
         """The times that each comes in an epoch, or None if all come once."""

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
@@ -54,9 +54,8 @@ def monolingual_files(
 def _entries(given: Monolingual) -> Iterator[tuple[str, PathLike]]:
     if isinstance(given, Mapping):
         for language, paths in given.items():
-            yield from (
-                (language, p) for p in (paths if isinstance(paths, list | tuple) else [paths])
-            )
+            for path in paths if isinstance(paths, list | tuple) else [paths]:
+                yield language, cast(PathLike, path)
         return
     for entry in [given] if isinstance(given, str) else given:
         language, _, path = str(entry).partition("=")

@@ -5,22 +5,21 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from pathlib import Path
 from typing import get_args
 
-from duolect.corpus.balance import Balance
 from duolect.corpus.cleaning import Cleaner
+from duolect.corpus.encoding import Encoder
+from duolect.corpus.encoding import encode_pairs as encode_pairs
 from duolect.corpus.holdout import HeldOut
 from duolect.corpus.mixing import Ingredient, in_turns
 from duolect.corpus.pair import Pair
 from duolect.corpus.sampling import Reservoir
 from duolect.corpus.settings import CorpusSettings, Rule
-from duolect.corpus.spool import in_blocks, rare_collections, read_pairs, write_pairs
+from duolect.corpus.spool import rare_collections, read_pairs, write_pairs
 from duolect.corpus.store import TokenStore
 from duolect.errors import InputError
 from duolect.files import write_atomically
-from duolect.models.example import Example
 from duolect.settings import Settings
 from duolect.text.codec import Codec
 from duolect.text.normalisation import Normalisation, NormalisationSettings
@@ -28,7 +27,7 @@ from duolect.text.normalisation import Normalisation, NormalisationSettings
 MIN_PAIRS = 10
 _FACTS = "prepared.json"
 _VOCABULARY_SAMPLE = 100_000  # pairs
-VOCABULARY_SAMPLE_CHARACTERS = 2_000  # of each sentence
+_VOCABULARY_SAMPLE_CHARACTERS = 2_000  # of each sentence
 
 Texts = Mapping[str, Sequence[str]]  # by language
 
@@ -110,12 +109,13 @@ class Preparation:
                 "that share no sentence with those held out for validation",
                 advice=" If sentences rightly recur, name --valid data and add --set keep=overlap.",
             )
-        codec = self.make_codec(_by_language(sample), cleaner.normalisation)
-        store = self._store(training, codec, Balance(self.settings, replayed))
+        codec = self.make_codec(by_language(sample), cleaner.normalisation)
+        encoder = Encoder(codec, self.settings, self.dropped, self.both_ways, replayed)
+        store = encoder.write(self.folder, self._keeping(training))
         spool.unlink()
         self._require_enough(len(store) * 2, f"of at most {self.settings.max_tokens} tokens")
-        chosen, pairs = chosen[: self.settings.valid_pairs], len(store) // (1 + self.both_ways)
-        prepared = Prepared(store, codec, chosen, cleaner.normalisation, pairs)
+        chosen = chosen[: self.settings.valid_pairs]
+        prepared = Prepared(store, codec, chosen, cleaner.normalisation, encoder.pairs)
         prepared.save(self.folder)
         return prepared
 
@@ -146,32 +146,18 @@ class Preparation:
             else:
                 yield pair
 
-    def _store(self, pairs: Iterable[Pair], codec: Codec, balance: Balance) -> TokenStore:
-        if self.kept_pairs:
-            write_pairs(self.kept_pairs, pairs)
-            pairs = read_pairs(self.kept_pairs)
-        TokenStore.write(self.folder, self._examples(pairs, codec, balance))
-        if (rates := balance.rates()) is not None:
-            TokenStore.write_rates(self.folder, rates)
-        return TokenStore(self.folder)
-
-    def _examples(self, pairs: Iterable[Pair], codec: Codec, balance: Balance) -> Iterator[Example]:
-        for block in in_blocks(pairs):
-            examples = encode_pairs(each_way(block, self.both_ways), codec)
-            for number, pair in enumerate(block):
-                ways = examples[number :: len(block)]
-                if max(example.length for example in ways) > self.settings.max_tokens:
-                    self.dropped["too long"] += 1
-                else:
-                    balance.add(pair, len(ways))
-                    yield from ways
+    def _keeping(self, pairs: Iterable[Pair]) -> Iterable[Pair]:
+        if not self.kept_pairs:
+            return pairs
+        write_pairs(self.kept_pairs, pairs)
+        return read_pairs(self.kept_pairs)
 
 
-def _by_language(sample: Sequence[Pair]) -> Texts:
+def by_language(sample: Sequence[Pair]) -> Texts:
     texts = defaultdict[str, list[str]](list)
     for pair in sample:
         for language, text in zip(pair.direction, (pair.source, pair.target), strict=True):
-            texts[language].append(text[:VOCABULARY_SAMPLE_CHARACTERS])
+            texts[language].append(text[:_VOCABULARY_SAMPLE_CHARACTERS])
     return dict(texts)
 
 
@@ -183,18 +169,3 @@ def how_to_keep(dropped: Counter[str]) -> str:
     """Advice on the commonest reason, if a setting can turn it off."""
     rules = [rule for rule, _ in dropped.most_common(1) if rule in get_args(Rule)]
     return f" To train on such pairs, add --set keep={rules[0].replace(' ', '-')}." if rules else ""
-
-
-def each_way(pairs: list[Pair], both_ways: bool) -> list[Pair]:
-    return pairs + [pair.reversed() for pair in pairs if both_ways]
-
-
-def encode_pairs(pairs: Iterable[Pair], codec: Codec) -> list[Example]:
-    examples: list[Example] = []
-    for (way, synthetic), run in itertools.groupby(pairs, attrgetter("direction", "synthetic")):
-        block = list(run)
-        texts, contexts = [pair.source for pair in block], [pair.context for pair in block]
-        sources = codec.encode_sources(texts, way, contexts, synthetic=synthetic)
-        targets = codec.encode_targets([pair.target for pair in block], way)
-        examples += map(Example, sources, targets, (pair.weight for pair in block))
-    return examples

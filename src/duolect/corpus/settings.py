@@ -26,6 +26,7 @@ class CorpusSettings(Settings):
     valid_pairs: int = Field(1_100, ge=1)  # validation uses at most this many
     clean: bool = True  # False turns off every rule but "overlap"
     keep: tuple[Rule, ...] = ()  # the rules to turn off
+    teach_copying: bool = True  # of marks that stand for placeholders and terms
     # A language pair is seen in proportion to its size to the power of one over this.
     language_temperature: float = Field(2.0, ge=1, le=100)
     replay_share: float = Field(0.5, gt=0, lt=1)  # of the examples, if there is text to replay

@@ -21,6 +21,7 @@ class TokenStore:
     """Examples in two flat files: all ids, each source before its target, and an index."""
 
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.ids = _mapped(folder / "ids.bin", _TOKEN)
         self._index = _mapped(folder / "index.bin", _INDEX)
         self.source_lengths = self._index["source"]
@@ -44,6 +45,11 @@ class TokenStore:
 
     def __len__(self) -> int:
         return len(self._index)
+
+    @property
+    def first_ids(self) -> np.ndarray:
+        """Of each source. In a network of several directions, it tells them apart."""
+        return self.ids[self._index["start"]]
 
     @cached_property
     def epoch_size(self) -> int:

@@ -1,5 +1,6 @@
 """Sentences in another language than the rest of their side, told by the corpus's own words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,6 +15,8 @@ _ROUNDS = 6
 _LEAST_GROUP = 30  # sentences
 # The likeness of two sets of words: below the first for two languages, above the second for one.
 _UNLIKE, _ALIKE = 0.25, 0.5
+_FUNCTION_WORDS = 20
+_COMMON = 5e-4  # the share of a text that makes a word common in it
 
 
 @dataclass(frozen=True)
@@ -80,3 +83,26 @@ def _told(table: np.ndarray, texts: Measures) -> np.ndarray:  # (texts,)
 def _likeness(first: np.ndarray, second: np.ndarray) -> float:
     """Bhattacharyya's coefficient: 1 for the same shares of all words, and 0 for no word shared."""
     return float(np.sqrt(first * second / (first.sum() * second.sum() + 1)).sum())
+
+
+@dataclass(frozen=True)
+class Language:
+    """What some sentences show of their language, and of another that it could be taken for."""
+
+    counts: np.ndarray  # (STEMS,)
+    odds: np.ndarray  # (STEMS,): of this language against the other
+
+    @classmethod
+    def learn(cls, own: Sequence[str], other: Sequence[str]) -> Self:
+        counts, rivals = (np.bincount(Measures(t).stems, minlength=STEMS) for t in (own, other))
+        return cls(counts, _odds(counts, rivals))
+
+    def is_other(self, texts: Measures) -> np.ndarray:  # (texts,)
+        return _told(self.odds, texts) < _LIMIT
+
+    def familiarity(self, texts: Measures) -> float:
+        """How far their commonest words, which any subject needs, are common here too."""
+        theirs = np.bincount(texts.stems, minlength=STEMS)
+        commonest = np.argsort(-theirs, kind="stable")[:_FUNCTION_WORDS]
+        is_common = self.counts[commonest] > _COMMON * self.counts.sum()
+        return float(theirs[commonest] @ is_common / max(1, theirs[commonest].sum()))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from duolect.corpus.encoding import encode_pairs
 from duolect.corpus.pair import Pair, sides_of
-from duolect.corpus.preparation import encode_pairs
 from duolect.translation.route import MAX_TOKENS, Route
 
 

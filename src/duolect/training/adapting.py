@@ -1,6 +1,7 @@
 """Training a part of a network: frozen layers, and low-rank adapters (Hu et al. 2021)."""
 
 import copy
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
@@ -38,7 +39,7 @@ def restrict(network: Network, settings: TrainingSettings) -> None:
         raise InputError("training.freeze leaves nothing to train. Name fewer parts.")
 
 
-def _weights_of(network: Network, part: str) -> list[Tensor]:
+def _weights_of(network: Network, part: str) -> Sequence[Tensor]:
     if part == "embeddings":
         return [*network.tables(), network.output_layer()[0]]
     named = dict(network.named_parameters())

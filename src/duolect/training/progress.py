@@ -47,3 +47,10 @@ class Progress(BaseModel):
     @property
     def target_tokens_per_second(self) -> float:
         return self.target_tokens / self.step_seconds if self.step_seconds else 0.0
+
+
+def improves(new: Validation, progress: Progress) -> bool:
+    """Loss rises before BLEU stops rising, and BLEU is noisy, so either one can speak for `new`."""
+    assert progress.best
+    best = progress.best.valid
+    return new.loss <= best.loss or (new.bleu or 0) > (best.bleu or 0)

@@ -25,7 +25,7 @@ from duolect.training.loss import Loss
 from duolect.training.observer import Observer
 from duolect.training.packing import Layout
 from duolect.training.pretrained import PretrainedRows
-from duolect.training.progress import Cursor, HistoryEntry, Progress
+from duolect.training.progress import Cursor, HistoryEntry, Progress, improves
 from duolect.training.seeding import count_target_tokens, seed_from_counts
 from duolect.training.settings import TrainingSettings
 from duolect.training.team import ALONE, Team
@@ -38,13 +38,6 @@ _LOSS_CHECK_STEPS = 10  # reading the loss makes a GPU wait
 _RECOVERIES = 3
 _EXIT_SECONDS = 1.5  # to save the model, and for Python to start and stop
 _CPU_PART_TOKENS = 1024  # larger parts fall out of the cache, and the kernel kills what swells
-
-
-def improves(new: Validation, progress: Progress) -> bool:
-    """Loss rises before BLEU stops rising, and BLEU is noisy, so either one can speak for `new`."""
-    assert progress.best
-    best = progress.best.valid
-    return new.loss <= best.loss or (new.bleu or 0) > (best.bleu or 0)
 
 
 class Trainer:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+from duolect.corpus.encoding import encode_pairs
 from duolect.corpus.pair import Pair
-from duolect.corpus.preparation import encode_pairs
 from duolect.models.manifest import TrainingRecord, Validation
 from duolect.text.codec import Codec
 from duolect.translation.loading import Model

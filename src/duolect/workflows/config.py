@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import Field
 
 from duolect.corpus.settings import CorpusSettings
+from duolect.cotraining.settings import EmSettings
 from duolect.errors import InputError
 from duolect.evaluation.settings import ReportSettings
 from duolect.files import read_lines
@@ -44,6 +45,7 @@ _PLAIN = {
 
 
 class Config(Settings):
+    em: EmSettings = Field(default_factory=EmSettings)
     corpus: CorpusSettings = Field(default_factory=CorpusSettings)
     normalisation: NormalisationSettings = Field(default_factory=NormalisationSettings)
     vocabulary: VocabularySettings = Field(default_factory=VocabularySettings)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
+from duolect.corpus.encoding import each_way
 from duolect.corpus.pair import Pair
-from duolect.corpus.preparation import Prepared, each_way, how_to_keep, listed
+from duolect.corpus.preparation import Prepared, how_to_keep, listed
 from duolect.device import set_up
 from duolect.errors import InputError
 from duolect.models.direction import Direction
@@ -29,12 +30,14 @@ from duolect.translation.translator import Translator
 from duolect.workflows.comparing import Comparison
 from duolect.workflows.reporting import Reporting
 from duolect.workflows.run_folder import RunFolder, RunPlan
-from duolect.workflows.start import START_WEIGHTS
+from duolect.workflows.start import START_WEIGHTS, changed
 
 if TYPE_CHECKING:
     from duolect.workflows.job import Job
 
 log = logging.getLogger(__name__)
+
+Networks = Mapping[tuple[Direction, ...], Network]  # each by its directions
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,6 @@ class Fitting:
     def fit(self) -> int:
         """Train and save the model. Returns the step from which this attempt went on."""
         network = self.new_network()
-        self.job.team.lead(lambda: self.describe(network))
         comparison = self.comparison()
         reporting = Reporting(
             self.run,
@@ -62,8 +64,7 @@ class Fitting:
             validate=lambda average: self.job.validate(self.translator(average), self.valid),
             observers=[self.run, reporting, *self.job.options.observers],
         )
-        if resumed_from_step := trainer.progress.step:
-            log.info("Resuming from step %d.", resumed_from_step)
+        self.describe(trainer.average, resumed_from_step := trainer.progress.step)
         best = {tuple(self.job.directions): trainer.run()}
         self.job.team.lead(lambda: self.save(best, self.record(trainer.progress), comparison))
         return resumed_from_step
@@ -113,7 +114,9 @@ class Fitting:
     def _valid_pairs(self) -> int:
         return len(self.valid) // (1 + self.job.both_ways)
 
-    def describe(self, network: Network) -> None:
+    def describe(self, network: Network, resumed_from_step: int) -> None:
+        if not self.job.team.leads:
+            return
         config, prepared, dropped = self.plan.config, self.prepared, self.plan.dropped
         is_gutted = dropped.total() > prepared.pairs / 3
         log.log(
@@ -128,6 +131,8 @@ class Fitting:
             f"{config.training.batch_tokens:,} tokens; {config.training.precision} "
             f"on {self.device}{processes}."
         )
+        if resumed_from_step:
+            log.info("Resuming from step %d.", resumed_from_step)
 
     def routes(self, engine: Engine, directions: Sequence[Direction]) -> list[Route]:
         codec, search = self.prepared.codec, self.plan.config.search
@@ -147,7 +152,7 @@ class Fitting:
 
     def save(
         self,
-        networks: Mapping[tuple[Direction, ...], Network],
+        networks: Networks,
         record: TrainingRecord,
         comparison: Comparison | None,
     ) -> None:
@@ -162,7 +167,7 @@ class Fitting:
             )
         folder.commit(manifest)
 
-    def _joined(self, networks: Mapping[tuple[Direction, ...], Network]) -> Translator:
+    def _joined(self, networks: Networks) -> Translator:
         target = self.prepared.codec.target
         groups = (self.routes(TorchEngine(each, target), ways) for ways, each in networks.items())
         return Translator(route for group in groups for route in group)
@@ -174,7 +179,7 @@ class Fitting:
     def _manifest(
         self,
         folder: ModelFolder,
-        networks: Mapping[tuple[Direction, ...], Network],
+        networks: Networks,
         record: TrainingRecord | None,
     ) -> Manifest:
         config, codec, start = self.plan.config, self.prepared.codec, self.job.options.start
@@ -192,7 +197,8 @@ class Fitting:
             )
             for directions, network in networks.items()
         }
-        return Manifest(networks=stored, training=record, origin=start and start.origin)
+        origin = changed(start.manifest.origin, "fine-tuned") if start else None
+        return Manifest(networks=stored, training=record, origin=origin)
 
     def record(self, progress: Progress) -> TrainingRecord:
         assert progress.best

@@ -117,6 +117,8 @@ class Job:
         if foreign := [name for name in self.choices if name.split(".")[0] in self.unused]:
             command = COMMAND_SECTIONS[foreign[0].split(".")[0]]
             raise InputError(f"{foreign[0]} is a setting of `duolect {command}`. Leave it out.")
+        if self.options.recipe == "paper":
+            self.defaults = self.defaults | {"corpus.teach_copying": False}
         if start := self.options.start:
             self.named = {**self.named, "--from": self.options.from_model}
             self.mix, self.valid, self.test = (

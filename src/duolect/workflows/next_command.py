@@ -17,7 +17,13 @@ from duolect.training.settings import BUDGETS, VECTOR_FILES
 # "command" is what stands before the data, if that is not `train`.
 NamedData = Mapping[str, Data | Sequence[Data] | None]
 
-_OPTIONS = {"source", "target", "encoding", *(f"training.{name}" for name in (*BUDGETS, "seed"))}
+_OPTIONS = {
+    "source",
+    "target",
+    "encoding",
+    "teacher_beam",
+    *(f"training.{name}" for name in (*BUDGETS, "seed")),
+}
 
 
 def next_command(model: Path, identity: RunIdentity, diagnosis: Diagnosis, data: NamedData) -> str:
@@ -59,7 +65,10 @@ def _listed(data: Data | Sequence[Data] | None) -> list[Any]:
 def _option(name: str, value: Any) -> Iterator[str]:
     if name in _OPTIONS:
         for each in _listed(value):
-            yield from (f"--{name.removeprefix('training.')}", str(each).removesuffix(".0"))
+            yield from (
+                f"--{name.removeprefix('training.').replace('_', '-')}",
+                str(each).removesuffix(".0"),
+            )
     elif "." in name:
         yield from ("--set", f"{name}={value}")
     elif name == "weights":

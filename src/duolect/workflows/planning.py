@@ -5,12 +5,14 @@ A budget in steps or epochs is planned without any timing, so that it gives the 
 
 import logging
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
+from duolect.corpus.copying import count_copy_lessons
 from duolect.corpus.preparation import Prepared
 from duolect.device import has_bfloat16
 from duolect.models.settings import NetworkSettings, TransformerSettings
@@ -64,6 +66,7 @@ class Situation:
     processes: int = 1
     is_tuning: bool = False  # whether the network has been trained before
     training_share: float = 1.0  # of the time; the rest goes to making examples
+    by_steps: Callable[[float], Choices] = lambda _: {}  # a command's own choices for such a run
 
     @property
     def least_batch(self) -> int:
@@ -113,6 +116,7 @@ def plan(
         "training.accumulation": situation.processes,
         "training.keep_best": len(prepared.valid) >= _PAIRS_TO_CHOOSE_BY,
         "search.translate_symbols": _translates_symbols(prepared),
+        "search.copies": count_copy_lessons(prepared.store, prepared.codec) > 0,
         **_search_limits(sources, targets),
     }
     return plan_for(situation, measured | choices)
@@ -144,7 +148,13 @@ def plan_for(situation: Situation, choices: Choices) -> Config:
     tokens = _tokens_in_budget(situation, config)
     choices = {"training.batch_tokens": _batch_tokens(situation, config, tokens), **choices}
     config = config_of(choices)
-    return config_of(_recipe(situation, config) | _validation(situation, config) | choices)
+    own = situation.by_steps(_steps_in_budget(situation, config))
+    return config_of(_recipe(situation, config) | _validation(situation, config) | own | choices)
+
+
+def _steps_in_budget(situation: Situation, config: Config) -> float:
+    per_step = config.training.batch_tokens * config.training.accumulation
+    return max(1.0, _tokens_in_budget(situation, config) / per_step)
 
 
 def _tokens_in_budget(situation: Situation, config: Config) -> float:
@@ -214,7 +224,7 @@ def _recipe(situation: Situation, config: Config) -> Choices:
     epochs = tokens / situation.target_tokens
     room = (sum(config.model.matrix_weights) / situation.target_tokens) ** 0.5
     exposure = epochs * min(max(room, 0.7), 1.7)
-    steps = max(1.0, tokens / (training.batch_tokens * training.accumulation))
+    steps = _steps_in_budget(situation, config)
     calm = min(1.0, (1500 / steps) ** 0.5) * min(1.0, (128 / config.model.width) ** 0.5)
     calm /= _GENTLER if situation.is_tuning else 1
     samples = situation.softmax_samples * (3 if training.batch_tokens <= 1024 else 4) // 3

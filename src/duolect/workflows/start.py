@@ -4,8 +4,9 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from duolect.corpus.encoding import encode_pairs
 from duolect.corpus.pair import Pair
-from duolect.corpus.preparation import Texts, encode_pairs
+from duolect.corpus.preparation import Texts
 from duolect.errors import InputError
 from duolect.evaluation.overlap import find_overlap
 from duolect.files import write_atomically
@@ -30,18 +31,18 @@ class Start:
         self.manifest = self.folder.read_manifest()
         self._normalisation = next(iter(self.manifest.networks.values())).normalisation
 
+    def name_of(self, language: str) -> str:
+        """The model's own name for a language, if it knows that."""
+        if len(names := closest_names(language, self.manifest.languages)) > 1:
+            raise InputError(
+                f"{self.folder.path} has several kinds of {language}: {', '.join(names)}. "
+                "Name one of them."
+            )
+        return names[0] if names else language
+
     def renamed(self, direction: Direction) -> Direction:
-        """With the model's own names for the languages that it knows."""
-        known = self.manifest.languages
-        found = [closest_names(language, known) for language in direction]
-        for language, names in zip(direction, found, strict=True):
-            if len(names) > 1:
-                raise InputError(
-                    f"{self.folder.path} has several kinds of {language}: {', '.join(names)}. "
-                    "Name one of them."
-                )
-        names = [own[0] if own else name for own, name in zip(found, direction, strict=True)]
-        return Direction(*names) if len({*names}) == len({*direction}) else direction
+        names = Direction(*map(self.name_of, direction))
+        return names if len({*names}) == len({*direction}) else direction
 
     def network(self, directions: Sequence[Direction]) -> StoredNetwork:
         """The one that knows most of `directions`."""
@@ -62,7 +63,7 @@ class Start:
                     f"A run from {self.folder.path} keeps that model's shape and vocabulary, so "
                     f"{name} cannot be {value}. Leave out the --preset or the setting."
                 )
-        kept = {
+        kept: Choices = {
             "search.beam": stored.search.beam,
             "search.length_penalty": stored.search.length_penalty,
         }
@@ -90,11 +91,11 @@ class Start:
         return codec
 
     def widened(self, config: Config, choices: Choices, directions: Sequence[Direction]) -> Config:
-        """It can still take and write sentences as long as before."""
+        """It can still take and write sentences as long as before, and copy if it could."""
         old = self.network(directions).search
         limits = {
             name: max(getattr(old, name), getattr(config.search, name))
-            for name in ("longest_source", "max_length_ratio")
+            for name in ("longest_source", "max_length_ratio", "copies")
             if f"search.{name}" not in choices
         }
         return config.model_copy(update={"search": config.search.model_copy(update=limits)})
@@ -115,10 +116,9 @@ class Start:
             write_atomically(folder.path / file.name, self.folder.read(file))
         return self.manifest
 
-    @property
-    def origin(self) -> Origin | None:
-        """Its licence goes with whatever is made from it."""
-        if not (origin := self.manifest.origin):
-            return None
-        changes = tuple(dict.fromkeys((*origin.changes, "fine-tuned")))
-        return origin.model_copy(update={"changes": changes})
+
+def changed(origin: Origin | None, change: str) -> Origin | None:
+    """A published model's licence goes with whatever is made from it."""
+    if not origin:
+        return None
+    return origin.model_copy(update={"changes": tuple(dict.fromkeys((*origin.changes, change)))})

@@ -1,6 +1,7 @@
 """The page that follows a training run."""
 
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -37,13 +38,15 @@ class TrainingPage:
         )
 
     def _versions(self, number: int) -> list[tuple[int, list[Span]]]:
-        """The steps at which a sample's translation changed: the first, and the latest few."""
-        changes: list[tuple[int, str]] = []
-        for step, texts in sorted(self.translations.items()):
-            if not changes or texts[number] != changes[-1][1]:
-                changes.append((step, texts[number]))
-        del changes[1 : 1 - _SHOWN_VERSIONS]
-        return [(step, marked(text, self.samples[number].target)) for step, text in changes]
+        texts = ((step, own[number]) for step, own in sorted(self.translations.items()))
+        return versions_of(texts, self.samples[number].target)
+
+
+def versions_of(texts: Iterable[tuple[int, str]], reference: str) -> list[tuple[int, list[Span]]]:
+    """The times at which a translation changed: the first, and the latest few."""
+    changes = [next(run) for _, run in itertools.groupby(texts, lambda entry: entry[1])]
+    del changes[1 : 1 - _SHOWN_VERSIONS]
+    return [(time, marked(text, reference)) for time, text in changes]
 
 
 def curves(history: Sequence[HistoryEntry]) -> dict[str, Chart]:

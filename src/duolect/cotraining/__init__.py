@@ -1,0 +1,1 @@
+"""Joint EM: two directions teach each other from monolingual text."""

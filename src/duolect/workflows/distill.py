@@ -1,0 +1,156 @@
+"""`duolect distill`: a small, fast student learns to write what a teacher would."""
+
+import itertools
+import logging
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from duolect.corpus.encoding import Encoder
+from duolect.corpus.mixing import Ingredient, mix_of
+from duolect.corpus.monolingual import Monolingual, monolingual_files
+from duolect.corpus.pair import Pair
+from duolect.corpus.preparation import Prepared
+from duolect.corpus.reading import Data
+from duolect.corpus.spool import in_blocks, read_pairs
+from duolect.corpus.store import TokenStore
+from duolect.errors import InputError
+from duolect.files import PathLike, write_atomically
+from duolect.models.folder import MANIFEST, ModelFolder
+from duolect.models.manifest import Manifest
+from duolect.translation.loading import Model
+from duolect.workflows.config import Config
+from duolect.workflows.hub import model_path
+from duolect.workflows.job import TrainedModel, Training, languages_of
+from duolect.workflows.run_folder import RunFolder, RunPlan
+from duolect.workflows.start import changed
+from duolect.workflows.teaching import REAL_PAIRS, TeachingJob, Workshop, translated_sample
+
+log = logging.getLogger(__name__)
+
+_BLOCK_SENTENCES = 1_000
+_STAND_IN_PAIRS = 5_000  # that the teacher makes at the start, if there are no real ones
+_TEACHER_SHARE = 0.4  # of a budget in minutes, at most
+
+
+def distill(
+    model: PathLike,
+    data: Data | Sequence[Data] | None = None,
+    *,
+    source: str | None = None,
+    target: str | None = None,
+    mono: Monolingual = (),
+    valid: Data | Sequence[Data] | None = None,
+    test: Data | Sequence[Data] | None = None,
+    teacher_beam: int | None = None,
+    **training: Any,
+) -> TrainedModel:
+    """Train a student on what `model` makes of the sources in `data` and the text in `mono`.
+
+    `source` and `target` choose among the teacher's directions. The other arguments are those
+    of `train`.
+    """
+    options, path = Training(**training), model_path(model)
+    teacher = Model(path, options.device, options.threads)
+    if teacher.manifest.chat:
+        raise InputError(f"{path} is a chatbot, and only a translator can be distilled.")
+    teacher.translate([], source=source, target=target, beam=teacher_beam)
+    way = teacher.route(target, source).direction
+    files = monolingual_files(mono, [way.source], options.encoding)
+    named = source or way.source, target or way.target
+
+    def corpora(given: Data | Sequence[Data] | None) -> list[Ingredient]:
+        found = mix_of(given, *named, options.encoding) if given else []
+        return [replace(corpus, direction=way) for corpus in found]
+
+    if not data and not files:
+        raise InputError("The teacher needs text to translate. Give DATA, or --mono LANG=FILE.")
+    shallow = {} if options.preset or options.start else {"model.decoder_layers": 1}
+    job = _DistillJob(
+        options=options,
+        choices=options.choices(),
+        defaults={"search.beam": 1, **shallow},
+        mix=corpora(data) or [translated_sample(path, files[0], way, _STAND_IN_PAIRS, options)],
+        valid=corpora(valid),
+        test=corpora(test),
+        mono=files,
+        teacher=teacher,
+        teacher_beam=teacher_beam,
+        request=languages_of([way]) | ({"teacher_beam": teacher_beam} if teacher_beam else {}),
+        inputs=[("teacher", path / MANIFEST)],
+        named={"command": ["distill", model], "training": data, "validation": valid, "test": test},
+    )
+    return job.trained_model()
+
+
+@dataclass(kw_only=True)
+class _DistillJob(TeachingJob):
+    teacher: Model
+    teacher_beam: int | None
+
+    def plan(self, prepared: Prepared, **facts: Any) -> Config:
+        more = {
+            "more_examples": self.mono_lines(prepared.store.folder),
+            "training_share": 1 - _TEACHER_SHARE / 2,
+        }
+        return super().plan(prepared, **more, **facts)
+
+    def fit(self, run: RunFolder, plan: RunPlan, prepared: Prepared) -> int:
+        folder, minutes = run.work / "taught", plan.config.training.minutes or math.inf
+        if not self.team.lead((folder / "pairs.txt").exists):
+            log.info("The teacher is translating the sources.")
+            workshop = Workshop(folder, self.team)
+            deadline = self.options.started + _TEACHER_SHARE * 60 * minutes
+            workshop.make(
+                self._blocks(run.work, prepared, plan.config), lambda: time.monotonic() < deadline
+            )
+            self.team.lead(partial(self._write_store, workshop, run.work, prepared, plan.config))
+        pairs = int((folder / "pairs.txt").read_text())
+        return super().fit(run, plan, replace(prepared, store=TokenStore(folder), pairs=pairs))
+
+    def _blocks(
+        self, work: Path, prepared: Prepared, config: Config
+    ) -> Iterator[Callable[[], list[Pair]]]:
+        (way,) = self.directions
+        pairs = read_pairs(work / REAL_PAIRS)
+        for name, sieve in self.sieves(work, prepared, config).items():
+            pool = self.pools(work)[name]
+            sentences = itertools.chain.from_iterable(
+                sieve.blocks(pool.sample(len(pool)), Counter())
+            )
+            pairs = itertools.chain(pairs, (Pair(sentence, "", way) for sentence in sentences))
+        return (
+            partial(self._taught, block, prepared) for block in in_blocks(pairs, _BLOCK_SENTENCES)
+        )
+
+    def _taught(self, pairs: list[Pair], prepared: Prepared) -> list[Pair]:
+        way, sources = pairs[0].direction, [pair.source for pair in pairs]
+        found = self.teacher.translate(sources, **way._asdict(), beam=self.teacher_beam)
+        texts = prepared.normalisation.apply(found, way.target)
+        return [pair._replace(target=text) for pair, text in zip(pairs, texts, strict=True)]
+
+    def _write_store(
+        self, workshop: Workshop, work: Path, prepared: Prepared, config: Config
+    ) -> None:
+        """Sources that the teacher had no time for keep their own translations."""
+        taught = sum(1 for _ in workshop.pairs())
+        rest = itertools.islice(read_pairs(work / REAL_PAIRS), taught, None)
+        encoder = Encoder(prepared.codec, config.corpus, Counter())
+        workshop.folder.mkdir(exist_ok=True)
+        encoder.write(workshop.folder, itertools.chain(workshop.pairs(), rest))
+        write_atomically(workshop.folder / "pairs.txt", str(encoder.pairs))
+        if (missed := prepared.pairs + self.mono_lines(work) - taught) > taught / 20:
+            log.warning(
+                f"The teacher translated {taught:,} sentences, and left {missed:,}. "
+                "For more, raise --minutes or lower --teacher-beam."
+            )
+
+    def completed(self, run: RunFolder, folder: ModelFolder, manifest: Manifest) -> Manifest:
+        """A published teacher's licence may bind its student too."""
+        origin = manifest.origin or changed(self.teacher.manifest.origin, "distilled")
+        return manifest.model_copy(update={"origin": origin})
