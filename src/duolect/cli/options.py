@@ -10,7 +10,9 @@ from duolect.errors import InputError
 
 Command = Callable[..., None]
 
-Model = Annotated[Path, Argument(metavar="MODEL", help="A model folder.")]
+Model = Annotated[
+    Path, Argument(metavar="MODEL", help="A model folder, or a name on the Hugging Face Hub.")
+]
 Data = Annotated[
     list[Path] | None,
     Argument(metavar="DATA...", help="A file with both languages, or the prefix of two files."),

@@ -14,7 +14,7 @@ from duolect.corpus.reading import Data
 from duolect.cotraining.settings import METHODS
 from duolect.cotraining.word_lists import SeenWords
 from duolect.errors import InputError
-from duolect.workflows.config import Config
+from duolect.workflows.config import Choices, Config
 from duolect.workflows.job import TrainedModel, Training, languages_of
 from duolect.workflows.run_folder import RunFolder, RunPlan
 from duolect.workflows.teaching import TeachingJob
@@ -118,7 +118,7 @@ class _CotrainJob(TeachingJob):
         from duolect.workflows.harvest import Harvest
         from duolect.workflows.rounds import Rounds
 
-        fitting = Fitting(self, run, plan, prepared)
+        fitting = Fitting(self, run, plan, prepared, trains_on_more=True)
         comparison, rounds = fitting.comparison(), Rounds(self, fitting)
         resumed_from_step = rounds.begin()
         fitting.describe(next(iter(rounds.trainers.values())).average, resumed_from_step)

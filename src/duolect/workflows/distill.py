@@ -28,7 +28,6 @@ from duolect.workflows.config import Config
 from duolect.workflows.hub import model_path
 from duolect.workflows.job import TrainedModel, Training, languages_of
 from duolect.workflows.run_folder import RunFolder, RunPlan
-from duolect.workflows.start import changed
 from duolect.workflows.teaching import REAL_PAIRS, TeachingJob, Workshop, translated_sample
 
 log = logging.getLogger(__name__)
@@ -152,5 +151,6 @@ class _DistillJob(TeachingJob):
 
     def completed(self, run: RunFolder, folder: ModelFolder, manifest: Manifest) -> Manifest:
         """A published teacher's licence may bind its student too."""
-        origin = manifest.origin or changed(self.teacher.manifest.origin, "distilled")
+        taught = self.teacher.manifest.origin
+        origin = manifest.origin or (taught and taught.changed("distilled"))
         return manifest.model_copy(update={"origin": origin})

@@ -15,7 +15,7 @@ from duolect.corpus.preparation import Prepared, how_to_keep, listed
 from duolect.device import set_up
 from duolect.errors import InputError
 from duolect.models.direction import Direction
-from duolect.models.folder import ModelFolder
+from duolect.models.folder import ModelFolder, NetworkParts
 from duolect.models.manifest import Manifest, StoredNetwork, TrainingRecord
 from duolect.models.networks import build_network, count_parameters, load_network, weights_of
 from duolect.models.seq2seq import Network
@@ -25,12 +25,13 @@ from duolect.training.settings import VECTOR_FILES
 from duolect.training.trainer import Trainer
 from duolect.translation.engine import Engine
 from duolect.translation.route import Route
+from duolect.translation.shortlist import Shortlist
 from duolect.translation.torch_engine import TorchEngine
 from duolect.translation.translator import Translator
 from duolect.workflows.comparing import Comparison
 from duolect.workflows.reporting import Reporting
 from duolect.workflows.run_folder import RunFolder, RunPlan
-from duolect.workflows.start import START_WEIGHTS, changed
+from duolect.workflows.start import START_WEIGHTS
 
 if TYPE_CHECKING:
     from duolect.workflows.job import Job
@@ -46,6 +47,7 @@ class Fitting:
     run: RunFolder
     plan: RunPlan
     prepared: Prepared
+    trains_on_more: bool = False  # than the prepared store, which then cannot give a shortlist
 
     def fit(self) -> int:
         """Train and save the model. Returns the step from which this attempt went on."""
@@ -177,28 +179,30 @@ class Fitting:
         folder.commit(self.job.completed(self.run, folder, manifest))
 
     def _manifest(
-        self,
-        folder: ModelFolder,
-        networks: Networks,
-        record: TrainingRecord | None,
+        self, folder: ModelFolder, networks: Networks, record: TrainingRecord | None
     ) -> Manifest:
-        config, codec, start = self.plan.config, self.prepared.codec, self.job.options.start
         stored = {
-            "main" if len(networks) == 1 else str(directions[0]): StoredNetwork(
-                settings=config.model,
-                directions=directions,
-                search=config.search,
-                parameters=count_parameters(network),
-                weights=folder.add_weights(weights_of(network)),
-                source_vocabulary=folder.add_vocabulary(codec.source),
-                target_vocabulary=folder.add_vocabulary(codec.target),
-                normalisation=self.prepared.normalisation,
-                tagged=codec.tagged,
-            )
-            for directions, network in networks.items()
+            "main" if len(networks) == 1 else str(ways[0]): self._stored(folder, network, ways)
+            for ways, network in networks.items()
         }
-        origin = changed(start.manifest.origin, "fine-tuned") if start else None
+        origin = start.manifest.origin if (start := self.job.options.start) else None
+        origin = origin and origin.changed("fine-tuned")
         return Manifest(networks=stored, training=record, origin=origin)
+
+    def _stored(
+        self, folder: ModelFolder, network: Network, ways: Sequence[Direction]
+    ) -> StoredNetwork:
+        config, prepared = self.plan.config, self.prepared
+        weights, how = weights_of(network), prepared.normalisation
+        stored = folder.add_network(
+            NetworkParts(config.model, prepared.codec, weights, ways, config.search, how)
+        )
+        if self.trains_on_more or self.job.options.start:
+            return stored
+        listed = Shortlist.of(prepared.store, prepared.codec)
+        return stored.model_copy(
+            update={"shortlist": listed and listed.add_to(folder, stored.weights)}
+        )
 
     def record(self, progress: Progress) -> TrainingRecord:
         assert progress.best

@@ -12,7 +12,7 @@ from duolect.evaluation.overlap import find_overlap
 from duolect.files import write_atomically
 from duolect.models.direction import Direction
 from duolect.models.folder import MANIFEST, ModelFolder
-from duolect.models.manifest import Manifest, Origin, StoredNetwork
+from duolect.models.manifest import Manifest, StoredNetwork
 from duolect.text.codec import Codec
 from duolect.text.languages import closest_names
 from duolect.text.normalisation import Normalisation
@@ -115,10 +115,3 @@ class Start:
         for file in self.manifest.files:
             write_atomically(folder.path / file.name, self.folder.read(file))
         return self.manifest
-
-
-def changed(origin: Origin | None, change: str) -> Origin | None:
-    """A published model's licence goes with whatever is made from it."""
-    if not origin:
-        return None
-    return origin.model_copy(update={"changes": tuple(dict.fromkeys((*origin.changes, change)))})
