@@ -38,6 +38,7 @@ title: Ein Titel
 
     eingerückter Code
 
+## ⟦Kästen⟧
 <div title="⟦Kasten⟧">
 <p>⟦Innen⟧</p>
 </div>
@@ -108,6 +109,7 @@ def test_any_translation_stays_text(desk, signs, block):
 
 
 SOUP = [*SIGNS, "\n", "\n\n", "  \n", "\t", "- ", "> ", "**", "[a]", "](b)", "und so", "\n|-|\n"]
+SOUP += ["\n# ", "\n<p>"]
 
 
 @given(st.lists(st.sampled_from(SOUP), max_size=25).map("".join))

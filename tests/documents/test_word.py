@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import docx
@@ -109,13 +110,14 @@ def test_fields_links_notes_and_text_boxes(desk):
     [
         (b"\xd0\xcf\x11\xe0", "password"),
         (packed("")[:-30], "cut short"),
+        (re.sub(rb"(PK\x01\x02..).", b"\\1\xff", packed("")), "damaged"),
         (packed("<w:r>"), "word/document.xml, line 1: this is not well-formed"),
         (packed(" " * 200_000), "unpacks to more than 100,000"),
         (packed("", theme=" " * 3_000_000), "unpacks to more than 2,000,000"),
         (packed("<w:ins>" * 300 + "</w:ins>" * 300), "nested"),
         (packed("").replace(b"word/document.xml", b"xl/workbook12.xml"), "no Word document"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_broken_and_swollen_files_are_refused(desk, content, message):
     with pytest.raises(InputError, match=f"a.docx.*{message}"):

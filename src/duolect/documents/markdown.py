@@ -66,7 +66,7 @@ def _place_of(
     last, line = first + len(parts) - 1, lines[first]
     if after is not None:  # a cell, which follows the one before it
         column = line.index(content, max(after - starts[first], 0))
-    elif before.markup.startswith("#"):
+    elif before.nesting > 0 and before.markup.startswith("#"):
         column = line.index(content, line.index("#") + len(before.markup))
     else:
         column = line.rindex(parts[0])

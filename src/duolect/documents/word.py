@@ -5,7 +5,9 @@ import io
 import re
 import shutil
 import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from duolect.corpus.formats.markup import Element, whole_tree
@@ -16,9 +18,10 @@ from duolect.documents.pieces import written
 from duolect.documents.trees import Tree, name_of
 from duolect.documents.word_runs import Runs
 from duolect.errors import InputError
-from duolect.files import decoded, naming_faults
+from duolect.files import decoded
 
 MAX_PARTS = 20_000
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 _TYPES = "[Content_Types].xml"
 _PROSE = re.compile(
     r"(?:wordprocessingml|ms-word)\."
@@ -27,18 +30,28 @@ _PROSE = re.compile(
 
 
 def rewrite(content: bytes, job: Job) -> bytes:
-    if not zipfile.is_zipfile(io.BytesIO(content)):
-        raise InputError(
-            f"{job.name} is not a whole DOCX file: it is cut short, in an older format, or has a "
-            "password. Save it again as plain DOCX."
-        )
-    with naming_faults(job.name), zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with _opened(content, job) as archive:
         _check_packing(archive.infolist(), job)
         old = _read(archive, _prose_parts(archive, job), job)
-        new = {name: _part(old[name], name, job) for name in old}
-        if language := job.new_language:
-            new = {name: _in_language(part, language, job) for name, part in new.items()}
+    new = {name: _part(old[name], name, job) for name in old}
+    if language := job.new_language:
+        new = {name: _in_language(part, language, job) for name, part in new.items()}
+    with _opened(content, job) as archive:
         return content if new == old else _packed(archive, new)
+
+
+@contextmanager
+def _opened(content: bytes, job: Job) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            yield archive
+    except InputError:
+        raise
+    except _DAMAGE:
+        raise InputError(
+            f"{job.name} is not a whole DOCX file: it is damaged or cut short, in an older "
+            "format, or has a password. Save it again as plain DOCX."
+        ) from None
 
 
 def _check_packing(entries: list[zipfile.ZipInfo], job: Job) -> None:

@@ -2,6 +2,7 @@
 
 import os
 
+from duolect.files.cache import cache_folder
 from duolect.files.opening import (
     COMPRESSED_SUFFIXES,
     Member,
@@ -22,7 +23,6 @@ from duolect.files.text import (
     read_text_blocks,
 )
 from duolect.files.writing import (
-    cache_folder,
     output_file,
     output_stream,
     replacing,

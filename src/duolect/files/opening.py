@@ -67,7 +67,7 @@ def open_bytes(path: Path | Member) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def naming_faults(path: Path | Member | str) -> Iterator[None]:
+def naming_faults(path: Path | Member) -> Iterator[None]:
     """Turn a failure to read or unpack `path` into a message."""
     try:
         yield

@@ -12,11 +12,6 @@ from duolect.errors import InputError
 from duolect.files.opening import COMPRESSED_SUFFIXES, content_digest
 
 
-def cache_folder() -> Path:
-    """Where downloads and converted models are kept."""
-    return Path(os.environ.get("DUOLECT_CACHE") or "~/.cache/duolect").expanduser()
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary path that takes the place of `path` only once it is whole and on disk."""
