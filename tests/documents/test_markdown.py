@@ -102,7 +102,7 @@ BLOCKS = ["@", "# @", "@\n===", "- @\n  @", "> @\n> @", "| @ |\n|-|", "[@](a)", 
 
 @given(st.lists(st.sampled_from(SIGNS), max_size=8).map("".join), st.sampled_from(BLOCKS))
 def test_any_translation_stays_text(desk, signs, block):
-    text = block.replace("@", "Wort")
+    text = block.replace("@", "Wort") + "\n\n&lt;&ast;"
     old, new = render(text), render(desk("a.md", text, lambda _: f"{signs} a {signs}"))
     assert re.findall(r"</?\w+", new) == re.findall(r"</?\w+", old)
     assert all(each.confidence for each in desk.segments)

@@ -30,6 +30,7 @@ def test_missing_targets_are_added_for_review_and_all_else_stays(desk):
         "><source>a</source><target state='new'>b &#38; c</target>",
         ' translate="no"><source>Marke</source>',
         "><source/>",
+        "><source> </source><target> </target>",
     ]
     source = (
         "<source>Ein <g id='1'>Hund</g> <x id='2'></x> &amp; <![CDATA[<b>so</b> gut]]></source>"

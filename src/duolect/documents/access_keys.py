@@ -25,7 +25,8 @@ def with_key(pieces: list[Piece], key: str) -> list[Piece]:
     """On the same letter if there is one, else on the first. Other scripts add it in brackets."""
     if not key:
         return pieces
-    text, (mark, letter) = text_of(pieces).replace(key[0], key[0] * 2), key
+    mark, letter = key[0], key[1]
+    text = text_of(pieces).replace(mark, mark * 2)
     for pattern in (rf"\b{letter}", letter, r"[\p{Lu}\p{Ll}]"):
         outside_placeholders = rf"(?:%\S+|\{{[^}}]*\}}|\$\S+)(*SKIP)(*FAIL)|(?<![_&]){pattern}"
         if found := regex.search(outside_placeholders, text, regex.IGNORECASE):

@@ -93,7 +93,7 @@ def _cuts(pieces: list[Piece], unspaced: bool) -> Iterator[_Cut]:
 def _between(pieces: list[Piece], start: _Cut, end: _Cut | None) -> list[Piece]:
     line = pieces[start.piece : end.piece + 1 if end else None]
     if end:
-        line[-1] = line[-1][: end.start]  # type: ignore[call-overload]
+        line[-1] = text_of(line[-1:])[: end.start]
     if start.end:
-        line[0] = line[0][start.end :]  # type: ignore[call-overload]
+        line[0] = text_of(line[:1])[start.end :]
     return merged(line)

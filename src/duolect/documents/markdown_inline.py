@@ -101,7 +101,7 @@ class Inline:
         new = merged(piece for both in stretches for piece in _rewrapped(*both))
         # The plainest spelling that is read back as it was meant.
         for escape, pieces in (
-            (str if block else _escaped, new),
+            (self._spelt if block else _escaped, new),
             (_escaped, new),
             (_escaped, list(map(_with_stars, new))),
             (_escaped, list(map(_with_html, new))),
@@ -121,7 +121,7 @@ class Inline:
             if isinstance(piece, Code):
                 parts.append(piece.raw)
                 continue
-            lines = self._spelt(escape(piece)).split("\n")
+            lines = escape(piece).split("\n")
             at_start = not is_one_line and (not parts or parts[-1].endswith("\n"))
             parts.append(
                 "\n".join(_as_prose(x) if n or at_start else x for n, x in enumerate(lines))

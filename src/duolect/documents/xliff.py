@@ -56,6 +56,7 @@ class _Holder:
         if inherited(holder, "translate") == "no":
             return
         filled: dict[str, bool] = {}  # for each marked sentence, whether it is approved
+        content: str | None
         if target is None or self._awaits(target, source):
             content = self._content(source, filled)
         else:
@@ -68,7 +69,7 @@ class _Holder:
         """Whether `target` is empty, or a copy of the source that says it is no translation."""
         old, new = (text_of(self._pieces(each)).split() for each in (source, target))
         if not new:
-            return bool(old) or not len(target)
+            return bool(old) or not (len(target) or target.text)
         if self.is_old:
             whole = self.element.find("{*}target")
             return old == new and whole.get("state") in UNFINISHED_STATES
@@ -144,10 +145,8 @@ class _Holder:
         if target is not None:
             start, end = tree.start_tag(target), tree.end_tag(target)
         else:
-            start, end = (
-                with_attributes(f"<{name}>", {"xml:space": source.get(_XML_SPACE)}),
-                f"</{name}>",
-            )
+            start = with_attributes(f"<{name}>", {"xml:space": source.get(_XML_SPACE)})
+            end = f"</{name}>"
         if self.is_old:
             state = "translated" if is_approved else "needs-review-translation"
             origin = "leveraged-tm" if is_approved else "mt-suggestion"

@@ -63,19 +63,17 @@ def translate(
     given = (source, options.get("glossary"), options.get("tm"))
     inputs = [Path(each) for each in given if isinstance(each, str | os.PathLike)]
     with ExitStack() as stack:
-        stream = target and stack.enter_context(
-            output_stream(target, overwrite=overwrite, inputs=inputs)
-        )
-        review = (
-            stack.enter_context(_review(Path(doubtful), overwrite, inputs)) if doubtful else None
-        )
+        stream, review, text = None, None, sys.stdout
+        if target:
+            stream = stack.enter_context(output_stream(target, overwrite=overwrite, inputs=inputs))
+        if doubtful:
+            review = stack.enter_context(_review(Path(doubtful), overwrite, inputs))
         run = _Run(translator, options, source, encoding, review)
         if suffix:
             return run.document(suffix, stream, as_json)
-        text = (
-            stack.enter_context(io.TextIOWrapper(stream, "utf-8", newline="\n")) if stream else None
-        )
-        run.lines(text or sys.stdout, as_json, probabilities, alignments)
+        if stream:
+            text = stack.enter_context(io.TextIOWrapper(stream, "utf-8", newline="\n"))
+        run.lines(text, as_json, probabilities, alignments)
     return []
 
 
