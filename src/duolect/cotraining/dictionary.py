@@ -66,7 +66,8 @@ class Dictionary:
         for pair, source, target, links in sentences:
             is_entry = pair.is_term and len(source) == len(target) == 1
             for i, j in [(0, 0)] * _TERM_COUNT if is_entry else links:
-                counts[spelt[0][source[i].lower()], spelt[1][target[j].lower()]] += 1
+                if has_letters(source[i]) == has_letters(target[j]):  # a comma is no "because"
+                    counts[spelt[0][source[i].lower()], spelt[1][target[j].lower()]] += 1
         return cls(counts)
 
     def reversed(self) -> "Dictionary":
@@ -79,7 +80,7 @@ class Dictionary:
             of_source[source] += count
             of_target[target] += count
         for (source, target), n in self.counts.most_common():
-            if has_letters(source) and has_letters(target):
+            if has_letters(source):
                 yield Entry(source, target, n / of_source[source], n / of_target[target], n)
 
     @cached_property

@@ -80,6 +80,7 @@ def distill(
         mono=files,
         teacher=teacher,
         teacher_beam=teacher_beam,
+        has_stand_ins=not data,
         request=languages_of([way]) | ({"teacher_beam": teacher_beam} if teacher_beam else {}),
         inputs=[("teacher", path / MANIFEST)],
         named={"command": ["distill", model], "training": data, "validation": valid, "test": test},
@@ -91,6 +92,7 @@ def distill(
 class _DistillJob(TeachingJob):
     teacher: Model
     teacher_beam: int | None
+    has_stand_ins: bool  # for real pairs; the teacher made those, of the plain text
 
     def plan(self, prepared: Prepared, **facts: Any) -> Config:
         more = {
@@ -115,17 +117,19 @@ class _DistillJob(TeachingJob):
     def _blocks(
         self, work: Path, prepared: Prepared, config: Config
     ) -> Iterator[Callable[[], list[Pair]]]:
-        (way,) = self.directions
-        pairs = read_pairs(work / REAL_PAIRS)
+        """The sources of the pairs come first, and then the plain text."""
+        real, done = read_pairs(work / REAL_PAIRS), set[str]()
+        for block in in_blocks(real, _BLOCK_SENTENCES):
+            if self.has_stand_ins:
+                done.update(pair.source for pair in block)
+            yield block.copy if self.has_stand_ins else partial(self._taught, block, prepared)
         for name, sieve in self.sieves(work, prepared, config).items():
             pool = self.pools(work)[name]
-            sentences = itertools.chain.from_iterable(
-                sieve.blocks(pool.sample(len(pool)), Counter())
-            )
-            pairs = itertools.chain(pairs, (Pair(sentence, "", way) for sentence in sentences))
-        return (
-            partial(self._taught, block, prepared) for block in in_blocks(pairs, _BLOCK_SENTENCES)
-        )
+            for texts in sieve.blocks(pool.sample(len(pool)), Counter()):
+                if pairs := [
+                    Pair(text, "", self.directions[0]) for text in texts if text not in done
+                ]:
+                    yield partial(self._taught, pairs, prepared)
 
     def _taught(self, pairs: list[Pair], prepared: Prepared) -> list[Pair]:
         way, sources = pairs[0].direction, [pair.source for pair in pairs]
@@ -143,7 +147,8 @@ class _DistillJob(TeachingJob):
         workshop.folder.mkdir(exist_ok=True)
         encoder.write(workshop.folder, itertools.chain(workshop.pairs(), rest))
         write_atomically(workshop.folder / "pairs.txt", str(encoder.pairs))
-        if (missed := prepared.pairs + self.mono_lines(work) - taught) > taught / 20:
+        missed = prepared.pairs * (not self.has_stand_ins) + self.mono_lines(work) - taught
+        if missed > taught / 10:
             log.warning(
                 f"The teacher translated {taught:,} sentences, and left {missed:,}. "
                 "For more, raise --minutes or lower --teacher-beam."
