@@ -15,7 +15,7 @@ from duolect.translation.weights import Weights, read_weights
 
 ENGINES = ("auto", "torch", "ctranslate2", "ctranslate2-float32", "ctranslate2-int8")
 _MAX_THREADS = 1024
-_LEAST_INT8_WIDTH = 128  # a narrower network spends more on quantising than its products save
+_LEAST_INT8_WIDTH = 96  # a narrower network gains too little to be worth the rounding
 _LEAST_SHARED_WIDTH = 512
 
 SavedNetwork = tuple[NetworkSettings, Weights]

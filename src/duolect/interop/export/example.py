@@ -62,7 +62,7 @@ def _open_ctranslate2(folder: Path, about: dict[str, Any]) -> Search:
         by_length: dict[int, list[int]] = {}  # a call has one limit, which follows the length
         for number, tokens in enumerate(sources):
             by_length.setdefault(len(tokens), []).append(number)
-        found = {}
+        found: dict[int, Tokens] = {}
         for length, numbers in by_length.items():
             results = translator.translate_batch(
                 [sources[number] for number in numbers],

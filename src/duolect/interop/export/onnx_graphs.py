@@ -92,8 +92,9 @@ def _write(
         )
     assert program
     # The exporter notes a stack trace on each node, with the paths of this machine in it.
-    for part in (program.model, program.model.graph, *program.model.graph.all_nodes()):
-        part.metadata_props.clear()
+    for node in program.model.graph.all_nodes():
+        node.metadata_props.clear()
+    program.model.graph.metadata_props.clear()
     program.save(path)
 
 

@@ -48,11 +48,9 @@ class Exported:
 
     def _arrays(self) -> dict[str, np.ndarray]:
         """Another program does not know which ids stand for no text, so their bias forbids them."""
-        arrays, target = safetensors.numpy.load(self.weights), self.codec.target
-        labels = set(target.controls.values()) if target.labels_languages else set()
-        banned = [token for token in unwritten_ids(target, True) if token not in labels]
+        arrays = safetensors.numpy.load(self.weights)
         arrays["output_bias"] = arrays["output_bias"].copy()
-        arrays["output_bias"][banned] = _NEVER
+        arrays["output_bias"][unwritten_ids(self.codec.target, True)] = _NEVER
         return arrays
 
     def _write_graphs(self, folder: Path) -> None:
