@@ -49,6 +49,7 @@ def test_the_starting_weights_are_kept_if_tuning_harms(tune, tmp_path, pairs, mo
     valid = write_sides(tmp_path / "valid", pairs[2000:2020])
     tuned = tune(noise, valid=valid, steps=15, settings={"clean": False})
     assert tuned.record.kept_start
+    assert tuned.translate(pairs[0].source) == pairs[0].target
     assert weights_in(tuned.path) == weights_in(model_folder)
 
 

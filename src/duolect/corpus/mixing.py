@@ -81,20 +81,25 @@ def mix_of(
 ) -> list[Ingredient]:
     """With several languages, each corpus gives an ingredient for each direction that it holds."""
     asked, entries = directions_of(source, target), entries_of(data)
-    if weights and len(weights) != len(entries):
-        raise InputError(
-            f"There are {len(entries)} corpora, but {len(weights)} weights. "
-            "Give one --weight for each corpus, in their order."
-        )
     mix = []
-    for entry, weight in zip(entries, weights or [1] * len(entries), strict=True):
-        if not (math.isfinite(weight) and 0 < weight <= MAX_WEIGHT):
-            raise InputError(f"A weight cannot be {weight}. Give one above 0, up to {MAX_WEIGHT}.")
+    for entry, weight in zip(entries, checked_weights(weights, len(entries)), strict=True):
         for corpus in corpora_in(entry, asked, encoding):
             way, name = direction_of(*corpus.direction), corpus.files[0].name
             name = f"{name} {way}" if len(asked) > 1 else name
-            mix.append(Ingredient(name, way, corpus.pairs, float(weight), corpus.files, encoding))
+            mix.append(Ingredient(name, way, corpus.pairs, weight, corpus.files, encoding))
     return distinctly_named(mix)
+
+
+def checked_weights(weights: Sequence[float] | None, corpora: int) -> list[float]:
+    if weights and len(weights) != corpora:
+        raise InputError(
+            f"There are {corpora} corpora, but {len(weights)} weights. "
+            "Give one --weight for each corpus, in their order."
+        )
+    for weight in weights or ():
+        if not (math.isfinite(weight) and 0 < weight <= MAX_WEIGHT):
+            raise InputError(f"A weight cannot be {weight}. Give one above 0, up to {MAX_WEIGHT}.")
+    return list(map(float, weights or [1] * corpora))
 
 
 def directions_of(source: Languages, target: Languages) -> list[Direction]:

@@ -100,10 +100,10 @@ class _CotrainJob(TeachingJob):
         is_weak = not (start and {*self.directions} <= {*start.manifest.directions})
         self.defaults = {
             "em.glosses": is_weak and prepared.pairs < _PAIRS_THAT_NEED_GLOSSES,
-            "training.validations": 1,  # and one at the end of each round
             "training.keep_best": True,
             **self.defaults,
         }
+        self.choices = self.choices | {"training.validations": 1}  # and one for each round
         networks = 1 if settings.shared else 2
         if settings.rounds != 0:
             facts |= {"more_examples": self.mono_lines(prepared.store.folder)}

@@ -162,12 +162,11 @@ class Fitting:
         if comparison:
             record = comparison.judged(record, self.prepared.codec, lambda: self._joined(networks))
         if start and record.kept_start:
-            manifest = start.copied_to(folder).model_copy(update={"training": record})
+            manifest = start.copied_to(folder, self.job.directions)
+            manifest = manifest.model_copy(update={"training": record})
         else:
-            manifest = self.job.completed(
-                self.run, folder, self._manifest(folder, networks, record)
-            )
-        folder.commit(manifest)
+            manifest = self._manifest(folder, networks, record)
+        folder.commit(self.job.completed(self.run, folder, manifest))
 
     def _joined(self, networks: Networks) -> Translator:
         target = self.prepared.codec.target

@@ -109,9 +109,15 @@ class Start:
         is_seen = find_overlap(encode_pairs(pairs, codec), path)[1]
         return [pair for pair, seen in zip(pairs, is_seen, strict=True) if not seen]
 
-    def copied_to(self, folder: ModelFolder) -> Manifest:
-        """Put its files into `folder`. Committing the result makes that the same model."""
+    def copied_to(self, folder: ModelFolder, directions: Sequence[Direction]) -> Manifest:
+        """Put its files into `folder`. The result makes that the same model, for `directions`."""
+        networks = {}
+        for name, stored in self.manifest.networks.items():
+            if own := tuple(way for way in directions if way in stored.directions):
+                tagged = self.folder.read_codec(stored).tagged
+                networks[name] = stored.model_copy(update={"directions": own, "tagged": tagged})
+        manifest = self.manifest.model_copy(update={"networks": networks})
         folder.path.mkdir(parents=True, exist_ok=True)
-        for file in self.manifest.files:
+        for file in manifest.files:
             write_atomically(folder.path / file.name, self.folder.read(file))
-        return self.manifest
+        return manifest
