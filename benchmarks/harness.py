@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +30,25 @@ TASKS = {
     "iwslt": Task("de", "en", "iwslt14-de-en/train", "iwslt14-de-en/valid", "iwslt14-de-en/test"),
     "tatoeba-zh": Task("en", "zh", "zh-en/tatoeba-cmn.txt.xz"),
 }
+
+
+# The peak memory of a child counts that of its parent at the fork, so a small one stands between.
+_MEASURING = (
+    "import os, subprocess, sys; _, status, used = os.wait4(subprocess.Popen(sys.argv[2:]).pid, 0);"
+    "print(used.ru_utime + used.ru_stime, used.ru_maxrss, file=open(sys.argv[1], 'w'));"
+    "sys.exit(status != 0)"
+)
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    out: Path
+
+    @property
+    def lines(self) -> list[str]:
+        return self.out.read_bytes().decode().removesuffix("\n").split("\n")
 
 
 class Bench:
@@ -54,6 +74,22 @@ class Bench:
     def command(self, *arguments: object) -> list[str]:
         where = "--threads", self.options.threads, "--device", self.options.device
         return [sys.executable, "-m", "duolect", *map(str, (*arguments, *where))]
+
+    def timed(self, *command: object, piped: Path | None = None) -> Run:
+        """It needs a POSIX system."""
+        out, usage = self.work / f"out-{time.time_ns()}", self.work / "usage"
+        given, start = piped.read_bytes() if piped else b"", time.perf_counter()
+        with out.open("wb") as stream:
+            measured = [sys.executable, "-S", "-c", _MEASURING, *map(str, (usage, *command))]
+            done = subprocess.run(measured, input=given, stdout=stream, stderr=subprocess.PIPE)
+        if done.returncode:
+            sys.exit(done.stderr.decode())
+        seconds, (cpu, peak) = time.perf_counter() - start, map(float, usage.read_text().split())
+        return Run(seconds, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3), out)
+
+    def written(self, name: str, lines: Iterable[str]) -> Path:
+        (self.work / name).write_bytes("".join(f"{line}\n" for line in lines).encode())
+        return self.work / name
 
     def duolect(self, *arguments: object) -> dict[str, Any]:
         """The command's JSON, with its time from start to exit as `wall`."""
@@ -92,8 +128,7 @@ class Bench:
         files = {}
         for part, prefix in (("train", task.train), ("test", task.test)):
             for side, language in (("source", task.source), ("target", task.target)):
-                path = self.work / f"{part}.{language}"
-                path.write_text("\n".join(self.lines(prefix, language)) + "\n", encoding="utf-8")
+                path = self.written(f"{part}.{language}", self.lines(prefix, language))
                 files[f"{part}_{side}"] = str(path)
         return files
 

@@ -3,11 +3,7 @@
 Each pair joins halves of two real IWSLT pairs, so nearly all are distinct.
 """
 
-import os
 import random
-import subprocess
-import sys
-import time
 
 from harness import TASKS, Bench, show
 
@@ -26,9 +22,5 @@ for count in bench.options.pairs:
             )
     languages, out = ("--source", "de", "--target", "en"), bench.work / f"model-{count}"
     command = bench.command("train", bench.work / "large", *languages, "--steps", 1, "--out", out)
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    megabytes = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-    show(f"{count:,}", time.perf_counter() - start, megabytes)
+    run = bench.timed(*command)
+    show(f"{count:,}", run.seconds, round(run.megabytes))
