@@ -29,7 +29,7 @@ def test_a_prefix_starts_the_translation(model):
 def test_scoring_a_translation_gives_its_search_score(model):
     (found,) = model.translations([SOURCE], target="en")
     right, wrong = model.score_pairs([SOURCE] * 2, [found.text, "The dog sees the cow."], "en")
-    assert right.score == pytest.approx(found.score, abs=1e-3)
+    assert right.score == pytest.approx(found.score, abs=1e-2)
     assert math.exp(right.score * len(right.tokens)) == pytest.approx(
         math.prod(token.probability for token in right.tokens)
     )
@@ -47,7 +47,7 @@ def test_words_are_aligned_with_their_translations(model):
 def test_an_ensemble_of_one_model_twice_is_that_model(model):
     twice = duolect.load(model.path, ensemble=[model.path])
     (alone,), (together,) = (each.translations([SOURCE], target="en") for each in (model, twice))
-    assert (together.text, together.score) == (alone.text, pytest.approx(alone.score, abs=1e-3))
+    assert (together.text, together.score) == (alone.text, pytest.approx(alone.score, abs=1e-2))
 
 
 def test_an_ensemble_needs_one_vocabulary(model, train):

@@ -6,7 +6,7 @@ In translation, such a mark stands for a placeholder, a link or a term of a glos
 import itertools
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +25,13 @@ _LEAST_EXAMPLES = 1_000  # fewer do not show which word translates which
 _FUNCTION_WORDS = 0.5  # the share of a text that its commonest words make up
 _MARKS_IN_A_LESSON = (1, 1, 1, 2, 2, 3, 4)
 _WORDS_BEFORE = (0, 0, 0, 1, 1, 2)  # a placeholder often stands for "the red ball", not for "ball"
+_BESIDE = 0.2  # the share of marks that follow a word and replace none, as in "the file %s"
 
 _Word = list[int]
 
 
 class _Phrase(NamedTuple):
-    """The places of some words, and of their translation."""
+    """The places of some words and of their translation, which are empty for an added mark."""
 
     source: range
     target: range
@@ -87,12 +88,13 @@ class _Side:
         return word[0] not in self._is_control and text.strip()[:1].isalnum()
 
     def marked(self, words: list[_Word], places: Iterable[range], marks: list[int]) -> list[int]:
-        words = list(words)
+        marked = list(words)
         for place, mark in zip(places, marks, strict=False):
-            space = self._space if self._tokens[words[place.start][0]][:1] == " " else []
-            words[place.start : place.stop] = [[] for _ in place]
-            words[place.start] = [*space, self._marks[mark]]
-        return list(itertools.chain.from_iterable(words))
+            first = place.start if place else place.start - 1
+            space = self._space if self._tokens[words[first][0]][:1] == " " else []
+            marked[place.start : place.stop] = [[] for _ in place]
+            marked[first] = [*marked[first], *space, self._marks[mark]]
+        return list(itertools.chain.from_iterable(marked))
 
 
 class _Teacher:
@@ -143,17 +145,22 @@ class _Teacher:
         heads.sort(key=lambda i: (1 + self._counts[stems[i]]) * self._random.random() ** 2)
         phrases, taken = list[_Phrase](), set[int]()
         for head in heads[: self._random.choice(_MARKS_IN_A_LESSON)]:
-            first, least = head, head - self._random.choice(_WORDS_BEFORE)
-            while first > least and links.get(first - 1) == links[first] - 1:
-                if not is_content(first - 1):
-                    break
-                first -= 1
-            if taken.isdisjoint(range(first - 1, head + 2)):
-                taken.update(range(first, head + 1))
-                phrases.append(
-                    _Phrase(range(first, head + 1), range(links[first], links[head] + 1))
-                )
+            phrase = self._ending_in(head, links, is_content)
+            if taken.isdisjoint(range(min(phrase.source.start, head) - 1, head + 2)):
+                taken.update(range(min(phrase.source.start, head), head + 1))
+                phrases.append(phrase)
         return phrases
+
+    def _ending_in(
+        self, head: int, links: dict[int, int], is_content: Callable[[int], bool]
+    ) -> _Phrase:
+        ends = head + 1, links[head] + 1
+        if self._random.random() < _BESIDE:
+            return _Phrase(*(range(end, end) for end in ends))
+        first, least = head, head - self._random.choice(_WORDS_BEFORE)
+        while first > least and links.get(first - 1) == links[first] - 1 and is_content(first - 1):
+            first -= 1
+        return _Phrase(range(first, ends[0]), range(links[first], ends[1]))
 
 
 def _commonest(counts: Counter[int]) -> set[int]:

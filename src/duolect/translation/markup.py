@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+DOUBTFUL = 0.5  # a segment or a word with less confidence is worth a look
+
 
 class Tag(NamedTuple):
     """The start or the end of a styled span, or something that stands alone, as a picture does."""

@@ -74,6 +74,16 @@ class Route:
         encoded = self.codec.encode_targets(texts, self.direction)
         return self._with_marks(encoded, texts, len(self._start), self.codec.target, self._language)
 
+    def source_tokens(self, text: str) -> list[str]:
+        """The part of `text` that each of its ids stands for."""
+        return self._tokens(self.codec.source.tokens(text, self.direction.source))
+
+    def target_tokens(self, text: str) -> list[str]:
+        return self._tokens(self.codec.target.tokens(text, self._language))
+
+    def _tokens(self, tokens: list[str]) -> list[str]:
+        return _marked(tokens, tokens, MARKS) if self.copies else tokens
+
     @property
     def copies(self) -> bool:
         """Whether the network copies `MARKS` from a source into its translation."""
@@ -195,7 +205,7 @@ class Route:
         return [results[index] for index in range(len(items))]
 
 
-def _marked(ids: list[int], tokens: list[str], marks: list[int]) -> list[int]:
+def _marked(ids: Sequence[Item], tokens: list[str], marks: Sequence[Item]) -> list[Item]:
     """A mark that is spelt in bytes stands at the last of them, after tokens that are empty."""
     kept, waiting = [], []
     for token, spelt in zip(ids, tokens, strict=True):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from duolect.errors import InputError
 from duolect.models.direction import Direction
 from duolect.text.languages import closest_names
+from duolect.text.words import Words
 from duolect.translation.route import Route
 
 _MOST_LISTED = 6
@@ -42,10 +43,17 @@ def choose_route(groups: Sequence[Routes], target: str | None, source: str | Non
             targets=[name for name in group.targets if name in targets],
         ).directions()
     ]
-    if len(matching) != 1:
+    if not matching or not all(_are_alike(matching[0], other) for other in matching[1:]):
         raise InputError(_advice(groups, target, source))
     route, way = matching[0]
     return route if way == route.direction else replace(route, direction=way)
+
+
+def _are_alike(first: tuple[Route, Direction], second: tuple[Route, Direction]) -> bool:
+    """A network of subwords that is not told its source's language needs no choice of one."""
+    (route, way), (other, other_way) = first, second
+    reads_any = not (route.codec.source.labels_languages or isinstance(route.codec.source, Words))
+    return reads_any and route.engine is other.engine and way.target == other_way.target
 
 
 def _meant(wanted: str | None, names: Iterable[str]) -> set[str]:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import regex
 
+from duolect.text.splitting import UNSPACED_WORDS
+
 _SHOWN_CHARACTERS = 1_000  # of each text, which bounds the size of a page
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 # A word, or one character where words are not spaced; each with the spaces around it.
-_WORD = regex.compile(rf"\s*(?:[^\W{_UNSPACED}]+|\X)\s*")
+_WORD = regex.compile(rf"\s*(?:[^\W{UNSPACED_WORDS}]+|\X)\s*")
 
 
 class Span(NamedTuple):

@@ -1,0 +1,158 @@
+"""Translating a block of texts so that nothing in them is lost."""
+
+import bisect
+import itertools
+from collections.abc import Iterator, Sequence
+
+from duolect.text.splitting import SENTENCE_END
+from duolect.text.units import Place
+from duolect.translation.faithful.familiarity import Familiarity
+from duolect.translation.faithful.outcomes import Outcome, Plan, as_translation
+from duolect.translation.faithful.passage import Passage, take_apart
+from duolect.translation.faithful.reading import Reader
+from duolect.translation.faithful.rendering import Renderer, Rendering, confidence_of
+from duolect.translation.faithful.tasks import Demand, Task
+from duolect.translation.glossary import Terms
+from duolect.translation.markup import Marked, Tag
+from duolect.translation.memory import Approved
+from duolect.translation.options import TranslationOptions
+from duolect.translation.results import Translation
+from duolect.translation.route import Route, Sentence
+
+
+class FaithfulRoute:
+    """A route, with all that one call asks of it."""
+
+    def __init__(
+        self,
+        route: Route,
+        options: TranslationOptions,
+        familiarity: Familiarity,
+        terms: Terms | None,
+        memory: Approved | None,
+        *,
+        is_document: bool = False,  # then digits stay digits, and signs are kept
+    ) -> None:
+        self._route, self._options, self._memory = route, options, memory
+        self._familiarity = familiarity
+        # A model that learnt to rewrite figures must be free to.
+        checks = options.guard is not False and not route.search.translate_symbols
+        self._reader = Reader(route, familiarity, terms, checks, is_document)
+        self._renderer = Renderer(route, familiarity, options.nbest, options.words, not is_document)
+        self._prefix = (
+            route.normalise_targets([options.prefix])[0].strip() if options.prefix else ""
+        )
+
+    def translations(self, texts: Sequence[str]) -> list[Translation]:
+        """A text that comes again is translated once."""
+        distinct = list(dict.fromkeys(texts))
+        found = self._plain_translations(distinct)
+        others = [text for text in distinct if text not in found]
+        for text, outcomes in zip(others, self.outcomes([(text,) for text in others]), strict=True):
+            found[text] = as_translation(outcomes, self._options.words)
+        return [found[text] for text in texts]
+
+    def _plain_translations(self, texts: list[str]) -> dict[str, Translation]:
+        """Most texts are one short sentence with nothing to protect, and take this short cut."""
+        if self._options.words:
+            return {}
+        route, reader = self._route, self._reader
+        texts = [
+            text
+            for text in itertools.compress(texts, self._familiarity.are_plain(texts))
+            if text[0].isalpha() and not SENTENCE_END.search(text)
+        ]
+        if self._memory:
+            texts = [text for text in texts if not self._memory.find(text)]
+        normalised = route.normalise_sources(texts)
+        sentences = {
+            text: Sentence(read, tuple(ids), self._prefix)
+            for text, read, ids in zip(texts, normalised, route.encode(normalised), strict=True)
+            if len(ids) <= route.search.longest_source
+            and not (reader.terms and reader.matches(read))
+        }
+        found = route.candidates(list(sentences.values()), self._options.nbest)
+        return {
+            text: Translation(*best, tuple(others), confidence_of(best.score, text, route))
+            for text, (best, *others) in zip(sentences, found, strict=True)
+        }
+
+    def outcomes(self, segments: Sequence[Marked]) -> Iterator[list[Outcome]]:
+        """For each segment its translations, the best first."""
+        remembered = [self._remembered(segment) for segment in segments]
+        plans = [
+            self._plan(each) for each, own in zip(segments, remembered, strict=True) if not own
+        ]
+        tasks = dict.fromkeys(task for plan in plans for task in plan.tasks.values())
+        asked = list(filter(self._needs_rendering, tasks))
+        found = dict(zip(asked, self._renderer.render(asked), strict=True))
+        found |= {task: [Rendering.without_network(task)] for task in tasks if task not in found}
+        made = (plan.outcomes(found) for plan in plans)
+        return (own or next(made) for own in remembered)
+
+    def _remembered(self, segment: Marked) -> list[Outcome]:
+        """A text without tags that the memory has as a whole comes back to the letter."""
+        if not self._memory or any(isinstance(part, Tag) for part in segment):
+            return []
+        text = "".join(map(str, segment))
+        before, after = text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]
+        found = self._memory.find(text)[: self._options.nbest]
+        return [Outcome([(before + each + after, None)], 0.0, 1.0, True) for each in found]
+
+    def _plan(self, segment: Marked) -> Plan:
+        reader = self._reader
+        passage = take_apart(segment, self._normalised, reader.is_prose, reader.matches)
+        tasks, styled = dict[int, Task](), _Ranges(passage)
+        for line in passage.lines():
+            prefix = self._prefix
+            for start, task in self._tasks(passage, *line):
+                ranges = styled.within(start, start + len(task.text))
+                task = task._replace(ranges=ranges, prefix=prefix)
+                tasks[start] = task if task.approved else task.hiding([])
+                prefix = "" if self._needs_rendering(task) else prefix
+        return Plan(passage, tasks)
+
+    def _needs_rendering(self, task: Task) -> bool:
+        return bool(task.approved) or self._reader.is_prose(task.prose)
+
+    def _normalised(self, text: str) -> str:
+        return self._route.normalise_sources([text])[0]
+
+    def _tasks(self, passage: Passage, start: int, end: int) -> Iterator[tuple[int, Task]]:
+        """The memory is asked for the whole line, and then for each sentence."""
+        line = passage.trimmed(start, end)
+        whole = self._approved(passage, *line)
+        for place in [line] if whole else self._reader.sentences(passage, start, end):
+            if task := whole or self._approved(passage, *place):
+                yield place[0], task
+            elif place[0] < place[1]:
+                yield from self._reader.tasks(passage, *place)
+
+    def _approved(self, passage: Passage, start: int, end: int) -> Task | None:
+        """A memory's entries have no tags, so these are all that the translation still needs."""
+        if not self._memory:
+            return None
+        parts = passage.parts(start, end)
+        found = self._memory.find("".join(part for part in parts if isinstance(part, str)))
+        demands = (
+            Demand(place - start, place - start + 1, (held.content,), "word", is_hidden=True)
+            for place in range(start, end if found else start)
+            if (held := passage.held.get(place)) and isinstance(held.content, Tag)
+        )
+        return Task(passage.text[start:end], (*demands,), approved=(*found,)) if found else None
+
+
+class _Ranges:
+    """The ranges of a passage's tags."""
+
+    def __init__(self, passage: Passage) -> None:
+        ranges = [(each.start, each.end) for each in passage.all_styled()]
+        self._borders = sorted((place, each) for each in ranges for place in each)
+
+    def within(self, start: int, end: int) -> tuple[Place, ...]:
+        """The parts of a sentence that they cover, leaving out those that cover all of it."""
+        first, last = (bisect.bisect_left(self._borders, (at,)) for at in (start + 1, end))
+        cut = (
+            (max(a, start) - start, min(b, end) - start) for _, (a, b) in self._borders[first:last]
+        )
+        return tuple(dict.fromkeys(cut))

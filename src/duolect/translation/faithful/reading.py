@@ -1,0 +1,137 @@
+"""Finding the sentences of a passage, and what each demands of its translation."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+from duolect.text.numbers import figure_places
+from duolect.text.splitting import has_letters, split_sentences, split_to_fit
+from duolect.text.syntax import OBJECT
+from duolect.text.units import WORD, Place, unit_places
+from duolect.translation.faithful.familiarity import CONTEXT, Familiarity
+from duolect.translation.faithful.passage import Passage
+from duolect.translation.faithful.tasks import Demand, Kind, Task
+from duolect.translation.glossary import Match, Terms
+from duolect.translation.route import Route
+
+_MOST_CHARACTERS = 32  # in a token, so that a longer text need not be encoded to be too long
+_LONGEST_READ = 40  # characters; a longer number or code is hidden at once
+_WORD = regex.compile(f"(?V1){WORD}")
+# UTF-16, A380, x86, iPhone
+_CODE = re.compile(
+    r"(?<![A-Za-z\d])(?:[A-Z]{2,}+-\d[A-Za-z\d]*|[A-Za-z]++\d[A-Za-z\d]*|[a-z]++[A-Z][a-z][A-Za-z]*)"
+    r"(?:\.\d+)*"
+)
+_SIGN = regex.compile(r"[\p{Sc}\p{Sm}\p{So}%#@*\[\]]")
+_STOP = regex.compile(r"[\p{STerm}:;…]")
+
+
+@dataclass(frozen=True)
+class Reader:
+    route: Route
+    familiarity: Familiarity
+    terms: Terms | None
+    checks: bool  # whether numbers and names are demanded
+    is_document: bool  # then signs such as € and % are too
+
+    def is_prose(self, text: str) -> bool:
+        return has_letters(text) or (self.route.search.translate_symbols and text not in ("", "-"))
+
+    def matches(self, text: str) -> list[Match]:
+        return list(self.terms.find(text, self.route.direction.source)) if self.terms else []
+
+    def sentences(self, passage: Passage, start: int, end: int) -> Iterator[Place]:
+        """Those of one line. No cut falls within a term."""
+        line = list(text := passage.text[start:end])
+        for first, last, _ in self.matches(text):
+            line[first:last] = re.sub(r"\W", "x", text[first:last])
+        for sentence in split_sentences("".join(line), self.route.direction.source):
+            yield passage.trimmed(start, start + len(sentence))
+            start += len(sentence)
+
+    def tasks(self, passage: Passage, start: int, end: int) -> Iterator[tuple[int, Task]]:
+        """One sentence, in parts if it is longer than those that the model trained on."""
+        whole = end
+        while end > start and self._is_strange_stop(passage.text[end - 1]):
+            end -= 1
+        demands = self._demands(passage, start, end)
+        for cut in itertools.pairwise(self._cuts(passage.text[start:end], demands)):
+            first, last = (at - start for at in passage.trimmed(start + cut[0], start + cut[1]))
+            own = (each for each in demands if first <= each.start and each.end <= last)
+            moved = [each._replace(start=each.start - first, end=each.end - first) for each in own]
+            is_open = self.is_document or start + cut[1] < whole
+            if first < last:
+                text = passage.text[start + first : start + last]
+                yield start + first, Task(text, tuple(moved), is_open=is_open)
+
+    def _is_strange_stop(self, character: str) -> bool:
+        return bool(_STOP.match(character) and self.familiarity.strange_characters(character))
+
+    def _cuts(self, text: str, demands: list[Demand]) -> list[int]:
+        """A cut that falls within a demand moves to its end."""
+        places = itertools.accumulate(map(len, split_to_fit(text, self._fits)), initial=0)
+        ends = {at: each.end for each in demands for at in range(each.start + 1, each.end)}
+        return sorted({ends.get(place, place) for place in places})
+
+    def _fits(self, text: str) -> bool:
+        longest = self.route.search.longest_source
+        if len(text) > _MOST_CHARACTERS * longest:
+            return False
+        read = self.familiarity.legible(text).replace(OBJECT, "x")
+        return len(self.route.encode([read])[0]) <= longest
+
+    def _demands(self, passage: Passage, start: int, end: int) -> list[Demand]:
+        """Where two overlap, the one that is found first counts."""
+        text, demands = passage.text[start:end], list[Demand]()
+        taken = bytearray(len(text))
+        for each in itertools.chain(self._needed(passage, start, text), self._checked(text)):
+            if not any(taken[each.start : each.end]):
+                taken[each.start : each.end] = b"\1" * (each.end - each.start)
+                demands.append(each)
+        return sorted(demands, key=lambda each: each.start)
+
+    def _needed(self, passage: Passage, start: int, text: str) -> Iterator[Demand]:
+        for found in re.finditer(OBJECT, text):
+            content, kind = passage.held[start + found.start()]
+            yield Demand(*found.span(), (content,), "word" if kind == "word" else "ordered", True)
+        strange = self.familiarity.strange_characters(text)
+        for first, last, translation in (matches := self.matches(text)):
+            is_unread = not strange.isdisjoint(text[first:last])
+            yield Demand(first, last, (translation,), "term", is_unread)
+        terms = {place for first, last, _ in matches for place in range(first, last)}
+        for first, last in _strange_runs(text, strange, terms) if strange else ():
+            run = text[first:last]
+            yield Demand(first, last, (run,), "word" if has_letters(run) else "ordered", True)
+
+    def _checked(self, text: str) -> Iterator[Demand]:
+        found: dict[Kind, list[Place]] = {}
+        if self.checks:
+            found["code"] = [code.span() for code in _CODE.finditer(text)]
+            found["code"] += [sign.span() for sign in _SIGN.finditer(text) if self.is_document]
+            found["number"] = figure_places(text)
+            found["name"] = [
+                word.span()
+                for word in _WORD.finditer(text)
+                if self.familiarity.is_name(
+                    word[0], text[max(0, word.start() - CONTEXT) : word.start()]
+                )
+            ]
+        for kind, places in found.items():
+            for first, last in places:
+                yield Demand(first, last, (text[first:last],), kind, last - first > _LONGEST_READ)
+
+
+def _strange_runs(text: str, strange: set[str], taken: set[int]) -> list[Place]:
+    """The units with a strange character. Words that follow each other are one run."""
+    runs: list[Place] = []
+    for start, end in unit_places(text):
+        if strange.isdisjoint(text[start:end]) or start in taken or text[start] == OBJECT:
+            continue
+        is_next = (
+            runs and text[runs[-1][1] : start] in ("", " ") and text[runs[-1][1] - 1].isalpha()
+        )
+        runs.append((runs.pop()[0] if is_next and text[start].isalpha() else start, end))
+    return runs
