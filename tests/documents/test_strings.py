@@ -76,7 +76,7 @@ def test_tags_in_a_string_are_spans(desk, string):
         ("&Speichern %s", "Speichern %s", "%s & Keep", "%s && &Keep"),
         ("_Speichern…", "Speichern…", "保存…", "保存(_S)…"),
         ("AT&T", "AT&T", "x", "x"),
-        ("der datei_name", "der datei_name", "x", "x"),
+        ("Von %(ein_name)s", "Von %(ein_name)s", "By %(ein_name)s", "By %(ein_name)s"),
     ],
 )
 def test_a_menu_key_leaves_its_word_whole(desk, string, label, asked, translation, expected):

@@ -18,14 +18,14 @@ def test_only_the_words_of_webvtt_change(desk):
         "WEBVTT - ein Titel\n\nSTYLE\n::cue { color: red }\n\nNOTE eine Notiz\n\nerster\n"
         "00:01.000 --> 00:02.000 align:start\n<v Anna Muster>Sie <i>wollen</i> R&amp;B.\n\n"
         "00:03.000 --> 00:04.000\n- <c.laut>Wer?</c>\n- Ich <00:03.500>nicht.\n\n"
-        "00:05.000 --> 00:06.000\n♪ ein Lied ♪"
+        "00:05.000 --> 00:06.000\n♪ ein Lied ♪\n- [ Musik ]"
     )
     expected = text
-    for words in ("Sie ", "wollen", "Wer", "Ich", "nicht", "ein Lied"):
+    for words in ("Sie ", "wollen", "Wer", "Ich", "nicht", "ein Lied", "Musik"):
         expected = expected.replace(words, words.upper())
     assert desk("a.vtt", text) == expected
-    assert desk.asked == ["Sie «1»wollen«/1» R&B.", "Wer?", "Ich «1/»nicht.", "ein Lied"]
-    assert [each.place for each in desk.segments] == ["line 10", "line 13", "line 14", "line 17"]
+    assert desk.asked == ["Sie «1»wollen«/1» R&B.", "Wer?", "Ich «1/»nicht.", "ein Lied", "Musik"]
+    assert [each.place for each in desk.segments] == [f"line {n}" for n in (10, 13, 14, 17, 18)]
 
 
 def test_a_sentence_over_several_cues_is_translated_whole(desk):

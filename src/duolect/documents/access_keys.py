@@ -5,9 +5,11 @@ import regex
 from duolect.documents.pieces import Piece, text_of
 
 _LONGEST_LABEL = 60  # characters
-# A label starts with a capital. That leaves out `_id` and `file_name`, as small letters do `AT&T`.
+# A label starts with a capital, and so does a word with a mark inside it, before a small letter.
+# That leaves out `_id`, `%(file_name)s` and `AT&T`.
 _KEY = regex.compile(
-    r"(?=[_&]?\p{Lu})[^_&]*?(?:(?<!\S)(?P<key>[_&]\p{L})|(?<=\p{L})(?P<key>[_&]\p{Ll}))[^_&]*"
+    r"(?=[_&]?\p{Lu})[^_&]*?(?<!\S)"
+    r"(?:(?P<key>[_&]\p{L})|\p{Lu}\p{L}*(?P<key>[_&]\p{Ll}))[^_&]*"
 )
 _NOT_A_LABEL = regex.compile(r"[.!?](?<!\.\.)\s*$|\w[./@]\w")
 

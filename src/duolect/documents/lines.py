@@ -7,18 +7,16 @@ from typing import NamedTuple
 
 import regex
 
-from duolect.corpus.formats.cues import UNSPACED
 from duolect.documents.pieces import Piece, kind_of, merged, text_of
+from duolect.text.splitting import UNSPACED
 
 MOST_LINES_JOINED = 6
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…:：][\p{Pe}\p{Quotation_Mark}\s]*$")
 _GOES_ON = regex.compile(r"[,،，、]$")
 # Not inside a placeholder or a number, nor before a stop that French sets off with a space.
 _SPACE = r"\{[^{}]{0,100}\}(*SKIP)(*FAIL)|\d \d(*SKIP)(*FAIL)|(?<=[^ «]) +(?=[^ ?!:;»])"
-_CUTS = {
-    False: regex.compile(_SPACE),
-    True: regex.compile(rf"{_SPACE}|(?<={UNSPACED})(?<!\p{{Ps}})(?={UNSPACED})(?=\p{{L}})"),
-}
+_BEFORE_CHARACTER = rf"(?<={UNSPACED.pattern})(?<!\p{{Ps}})(?={UNSPACED.pattern})(?=\p{{L}})"
+_CUTS = {False: regex.compile(_SPACE), True: regex.compile(f"{_SPACE}|{_BEFORE_CHARACTER}")}
 _NEAR = 8  # cuts that are tried on each side of the even one
 
 

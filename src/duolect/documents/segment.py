@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-DOUBT = 0.5
+from duolect.translation.markup import DOUBTFUL
 
 
 class Segment(NamedTuple):
@@ -16,4 +16,4 @@ class Segment(NamedTuple):
 
     @property
     def is_doubtful(self) -> bool:
-        return self.confidence < DOUBT
+        return self.confidence < DOUBTFUL

@@ -22,6 +22,7 @@ _TAG = re.compile(
 _STYLES = r"(?:<[^/<>][^<>]*>|\{\\[^{}]*\})*+"
 _NEW_VOICE = re.compile(rf"\s*+(?:<v[\s.][^<>]*>|{_STYLES}\s*+(?:[-–—♪♫]|>>|&gt;&gt;))+\s*")
 _SONG_END = re.compile(r"\s?[♪♫]\s*+(?:</[^<>]+>)*+\s*+$")
+_SOUND = re.compile(r"\[([^\[\]]+)\]\s*|\(([^()]+)\)\s*")  # as in [music]
 _WRAPPED = re.compile(r"(\s*(?:<[^/<>][^<>]*>)+)([^<>]*)((?:</[^<>]+>)+\s*)")
 
 
@@ -87,6 +88,8 @@ def _turns(cue: Cue) -> Iterator[_Turn]:
 def _pieces(line: str) -> list[Piece]:
     start = voice.end() if (voice := _NEW_VOICE.match(line)) else 0
     end = song.start() if (song := _SONG_END.search(line, start)) else len(line)
+    if sound := _SOUND.fullmatch(line, start, end):
+        start, end = sound.span(1 if sound[1] else 2)
     pieces = [
         ENTITY.sub(lambda found: html.unescape(found[0]), each) if isinstance(each, str) else each
         for each in scanned(line[start:end], _TAG, _code)

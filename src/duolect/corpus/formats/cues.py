@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-import regex
-
 from duolect.corpus.formats.source import Source
 from duolect.errors import InputError
+from duolect.text.splitting import UNSPACED
 
 _TIME = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
@@ -17,8 +16,7 @@ _STYLING = re.compile(
     r"|<[\d:.]+>|\{\\[^{}]*\}",
     re.IGNORECASE,
 )
-UNSPACED = r"[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\uff01-\uff1f]"
-_BREAK_IN_UNSPACED = regex.compile(rf"(?<={UNSPACED})\n(?={UNSPACED})")
+_BREAK_IN_UNSPACED = re.compile(rf"(?<={UNSPACED.pattern})\n(?={UNSPACED.pattern})")
 
 
 @dataclass
