@@ -12,7 +12,9 @@ from duolect.corpus.spool import in_blocks
 from duolect.errors import InputError
 from duolect.files import PathLike, read_lines
 from duolect.text.languages import closest_names
-from duolect.text.splitting import has_letters
+from duolect.text.splitting import has_letters, split_sentences
+
+_PARAGRAPH = 100  # characters
 
 # Files by their language, or as the command line names them: "de=news.txt".
 Monolingual = Mapping[str, PathLike | Sequence[PathLike]] | Sequence[str] | str
@@ -31,7 +33,12 @@ class MonolingualFile:
         return cls(language, found, encoding)
 
     def sentences(self) -> Iterator[str]:
-        lines = filter(has_letters, map(str.strip, read_lines(self.path, self.encoding)))
+        """A long line is taken for a paragraph."""
+        parts = (
+            split_sentences(line, self.language) if len(line) > _PARAGRAPH else (line,)
+            for line in read_lines(self.path, self.encoding)
+        )
+        lines = filter(has_letters, map(str.strip, itertools.chain.from_iterable(parts)))
         if (first := next(lines, None)) is None:
             raise InputError(f"{self.path} holds no text. Check it, or leave it out.")
         return itertools.chain([first], lines)
