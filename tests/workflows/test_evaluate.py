@@ -69,13 +69,13 @@ def test_references_are_unescaped_if_training_did_so(train, pairs, tmp_path):
 
 @pytest.mark.parametrize(("name", "delimiter"), [("out.tsv", "\t"), ("out.csv", ",")])
 def test_a_formula_stays_text_in_the_table(model, pairs, tmp_path, name, delimiter):
-    odd = Pair("=SUM(A1)", '"Yes",\t@once', None)
+    odd = Pair("=SUM(A1)", 'So "yes",\t@once', None)
     data = write_sides(tmp_path / "test", [pairs[2_000], odd])
     duolect.evaluate(model, data, target="en", out=tmp_path / name)
     with (tmp_path / name).open(encoding="utf-8-sig", newline="") as table:
         first, second = csv.DictReader(table, delimiter=delimiter)
     assert first["output"] == model.translate(first["source"], target="en")
-    assert (second["source"], second["reference"]) == ("'=SUM(A1)", '"Yes", @once')
+    assert (second["source"], second["reference"]) == ("'=SUM(A1)", 'So "yes", @once')
 
 
 def test_results_show_as_tables_in_a_notebook(model_folder):

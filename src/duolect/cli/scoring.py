@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import duolect
 from duolect.cli import options
+from duolect.cli.chatting import Knowledge
 from duolect.cli.output import show_json, show_notes, show_table
 from duolect.errors import InputError
 
@@ -33,6 +34,10 @@ def evaluate(
     data: options.Data = None,
     pair: options.Pair = None,
     target: options.Target = None,
+    source: Annotated[
+        str | None, Option(metavar="LANG", help="The language to read, if the model has several.")
+    ] = None,
+    knowledge: Knowledge = None,
     ref: Annotated[list[Path] | None, Option(metavar="FILE", help="More references.")] = None,
     against: Against = None,
     ter: Ter = False,
@@ -57,12 +62,14 @@ def evaluate(
     as_json: options.Json = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Translate a test set, and score the result."""
+    """Translate or answer a test set, and score the result."""
     show_notes(quiet)
     result = duolect.evaluate(
         model,
         options.corpora(data, pair),
         target=target,
+        source=source,
+        knowledge=knowledge or [],
         references=ref or [],
         against=against or [],
         ter=ter,

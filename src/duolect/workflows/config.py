@@ -13,6 +13,7 @@ from pydantic import Field
 
 from duolect.corpus.settings import CorpusSettings
 from duolect.cotraining.settings import EmSettings
+from duolect.dialogue.settings import ChatSettings
 from duolect.errors import InputError
 from duolect.evaluation.settings import ReportSettings
 from duolect.files import read_lines
@@ -53,6 +54,7 @@ class Config(Settings):
     training: TrainingSettings = Field(default_factory=TrainingSettings)
     search: SearchSettings = Field(default_factory=SearchSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
+    chat: ChatSettings = Field(default_factory=ChatSettings)
 
 
 def config_of(choices: Choices) -> Config:

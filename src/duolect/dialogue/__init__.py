@@ -1,0 +1,1 @@
+"""Conversations: reading them, holding them, and answering from memory and knowledge."""

@@ -1,0 +1,1 @@
+"""Facts from outside the conversation, and the reasoning that answers from them."""

@@ -1,0 +1,161 @@
+"""Facts from files: triples, tables and plain text, each known by its content."""
+
+import itertools
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from duolect.corpus.formats.records import is_json, json_values
+from duolect.corpus.formats.source import Source
+from duolect.dialogue.formats.tables import is_workbook, tables_in
+from duolect.dialogue.knowledge import ntriples
+from duolect.dialogue.script import Fact
+from duolect.dialogue.wording import key_of
+from duolect.errors import InputError
+
+log = logging.getLogger(__name__)
+
+Triples = Iterator[Sequence[str]]
+
+_SAMPLE_ROWS = 5_000
+_RELATION_NAMES = frozenset(
+    {"relation", "predicate", "property", "attribute", "relationship", "rel"}
+)
+_SUBJECT_NAMES = ("name", "title", "entity", "subject")
+_ROW_NUMBERS = ("id", "no", "index", "")
+_BLANKS = frozenset({"", "-", "N/A", "n/a", "#N/A", "NULL", "null"})
+
+
+def read_facts(path: Path, encoding: str | None, paragraphs: list[Fact]) -> Triples:
+    """Yields triples. Plain text goes into `paragraphs`."""
+    source, faults = Source(path, encoding), Counter[str]()
+    if is_workbook(source):
+        triples = _from_tables(source, faults)
+    elif is_json(source):
+        triples = (each for _, value in json_values(source) for each in _from_json(value, faults))
+    elif ntriples.is_ntriples(source):
+        triples = ntriples.read(source, faults)
+    elif _is_delimited(source):
+        triples = _from_tables(source, faults)
+    else:
+        paragraphs += (Fact(path.name, "", text) for text in _paragraphs(source))
+        return
+    if (first := next(triples, None)) is None and (faults or source.start.strip()):
+        raise InputError(
+            f"{path} holds no facts. Write subject, relation and value on each line with tabs "
+            "between them, or a table with a header."
+        )
+    yield from itertools.chain([first] if first else [], triples)
+    if faults:
+        log.warning(f"{path}: left out {faults.total():,} malformed rows.")
+
+
+def _is_delimited(source: Source) -> bool:
+    lines = source.first_lines
+    if source.suffix in (".csv", ".tsv"):
+        return bool(lines)
+    for separator in ("\t", "|", ";", ","):
+        rows = [line for line in lines if re.search(rf"\S *[{separator}](?:\S|\t)", line)]
+        widths = Counter(line.count(separator) for line in rows)
+        is_prose = separator in ";," and any(line.rstrip().endswith(".") for line in rows)
+        if not is_prose and 2 * max(widths.values(), default=0) > len(lines):
+            return True
+    return False
+
+
+def _paragraphs(source: Source) -> Iterator[str]:
+    """A line that does not end a sentence goes on in the next, unless it is a heading."""
+    paragraph = ""
+    for line in map(str.strip, itertools.chain(source.lines(), [""])):
+        goes_on = line[:1].islower() or (
+            line[:1].isalnum() and len(paragraph) > 60 and paragraph[-1] not in ".!?。！？"
+        )
+        if paragraph and not goes_on:
+            yield paragraph
+            paragraph = ""
+        if not line.startswith("#"):
+            paragraph = f"{paragraph} {line.removeprefix('- ').removeprefix('* ')}".strip()
+
+
+def _from_tables(source: Source, faults: Counter[str]) -> Triples:
+    for rows in tables_in(source):
+        head = list(itertools.islice(rows, _SAMPLE_ROWS))
+        if not head:
+            continue
+        widths = Counter(len(_filled(cells)) for cells in head)
+        width = max(widths, key=lambda each: (widths[each], each))
+        # A title may stand above the header.
+        head = head[next((n for n, cells in enumerate(head) if _filled(cells)[1:]), 0) :]
+        if _are_triples(head, width, source):
+            has_header = key_of(head[0][1]) in _RELATION_NAMES
+            yield from _triples(itertools.chain(head[has_header:], rows), faults)
+        else:
+            log.info("Reading %s as a table, whose first row names the relations.", source)
+            yield from _cells(head[0], itertools.chain(head[1:], rows), faults)
+
+
+def _filled(cells: Sequence[str]) -> list[str]:
+    """Without the empty cells at its end."""
+    return list(itertools.dropwhile(lambda cell: not cell.strip(), cells[::-1]))[::-1]
+
+
+def _are_triples(head: list[Sequence[str]], width: int, source: Source) -> bool:
+    """A header's middle cell never comes again below it. A relation does, if the file is long."""
+    if width != 3 or len(_filled(head[0])) > 3:
+        return False
+    (subject, relation, *_), body = head[0], [cells for cells in head[1:] if len(cells) > 2]
+    if key_of(relation) in _RELATION_NAMES or any(cells[1] == relation for cells in body):
+        return True
+    if key_of(subject) in (*_SUBJECT_NAMES, *_ROW_NUMBERS):
+        return False
+    if not body or len({subject, *(cells[0] for cells in body)}) <= len(body):
+        return True
+    # With each subject once: a column of values is of one kind, and relations are words.
+    is_tabular = source.suffix in (".csv", ".xlsx") or len(body) > 20
+    return not is_tabular and not any(cells[1][:1].isdigit() for cells in body)
+
+
+def _triples(rows: Iterable[Sequence[str]], faults: Counter[str]) -> Triples:
+    for cells in rows:
+        if len(cells) == 3 or len(cells := _filled(cells)) == 3:
+            triple = cells[0].strip(), cells[1].strip(), cells[2].strip()
+            if all(triple):
+                yield triple
+                continue
+        faults["malformed row"] += not cells[0].startswith("#")
+
+
+def _cells(header: Sequence[str], rows: Iterable[Sequence[str]], faults: Counter[str]) -> Triples:
+    names = list(map(key_of, header))
+    named = (names.index(name) for name in _SUBJECT_NAMES if name in names)
+    key = next(named, int(names[0] in _ROW_NUMBERS and len(names) > 2))
+    for cells in rows:
+        if len(_filled(cells)) > len(header) or len(cells) <= key or not cells[key].strip():
+            faults["malformed row"] += 1
+        elif cells != header:
+            for column, (name, cell) in enumerate(zip(header, cells, strict=False)):
+                if column != key and name.strip() and cell.strip() not in _BLANKS:
+                    yield cells[key].strip(), name.strip(), cell.strip()
+
+
+def _from_json(value: Any, faults: Counter[str], subject: str = "") -> Triples:
+    """Lists of three, as in KdConv; records; or the records under their names."""
+    if isinstance(value, list) and value and all(isinstance(each, str) for each in value):
+        yield from _triples([value], faults)
+    elif isinstance(value, list):
+        for each in value:
+            yield from _from_json(each, faults, subject)
+    elif not isinstance(value, dict):
+        faults["malformed row"] += 1
+    elif texts := {name: each for name, each in value.items() if isinstance(each, str)}:
+        if len(texts) == 3 and key_of(list(texts)[1]) in _RELATION_NAMES:
+            yield from _triples([list(texts.values())], faults)
+        else:
+            record = {"name": subject, **texts} if subject else texts
+            yield from _cells(list(record), [list(record.values())], faults)
+    else:
+        for name, each in value.items():
+            yield from _from_json(each, faults, name if isinstance(each, dict) else "")

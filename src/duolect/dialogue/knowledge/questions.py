@@ -1,0 +1,67 @@
+"""A question with its entities linked, and the carrying out of paths from them."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from duolect.dialogue.knowledge.graph import Graph, Mention, Step
+from duolect.dialogue.script import Answer
+from duolect.dialogue.wording import PRONOUNS, words_of
+
+MOST_HOPS = 3
+MOST_MENTIONS = 4  # of which one is left for a topic from earlier turns
+_MOST_WORDS = 100
+_TURNS_BACK = 12  # how far a question may reach for its topic
+
+Path = tuple[Step, ...]
+Program = Sequence[tuple[Mention, Path]]  # an answer lies at the end of all its paths
+
+
+class Question(NamedTuple):
+    words: list[str]
+    mentions: list[Mention]
+
+    @property
+    def free_places(self) -> list[int]:
+        """Of the words that are no part of a name."""
+        named = {place for start, stop, _ in self.mentions for place in range(start, stop)}
+        return [place for place in range(len(self.words)) if place not in named]
+
+
+def readings(
+    text: str, earlier: Sequence[str], graph: Graph, *, needs_pronoun: bool
+) -> Iterator[Question]:
+    """The likeliest first. One that names no subject may be about one of the last two named."""
+    words = words_of(text)[:_MOST_WORDS]
+    mentions = [each for each in graph.mentions(text) if each.stop <= len(words)]
+    mentions = sorted(
+        sorted(mentions, key=lambda each: each.start - each.stop)[: MOST_MENTIONS - 1]
+    )
+    question = Question(words, mentions)
+    pronouns = [place for place in question.free_places if words[place] in PRONOUNS]
+    if any(graph.is_subject(each.nodes) for each in mentions) or (needs_pronoun and not pronouns):
+        topics = []
+    else:
+        named = (each for turn in earlier[: -_TURNS_BACK - 1 : -1] for each in graph.mentions(turn))
+        topics = list(dict.fromkeys(e.nodes for e in named if graph.is_subject(e.nodes)))[:2]
+    place = (pronouns[0], pronouns[0] + 1) if pronouns else (0, 0)
+    yield from (Question(words, [Mention(*place, nodes), *mentions]) for nodes in topics)
+    if not topics:
+        yield question
+
+
+def run(program: Program, graph: Graph, most: int, score: float = 0.0) -> list[Answer]:
+    walks = [(graph.walk(mention.nodes, path), path) for mention, path in program]
+    ends = functools.reduce(np.intersect1d, (layers[-1] for layers, _ in walks))
+    # Who plays in the same club as Ada? She does, but is the last one to name.
+    is_start = np.isin(ends, [node for mention, _ in program for node in mention.nodes])
+    return [
+        Answer(
+            graph.names[end],
+            score,
+            tuple(fact for layers, path in walks for fact in graph.trace(layers, path, end)),
+        )
+        for end in ends[is_start.argsort(stable=True)][:most].tolist()
+    ]

@@ -1,0 +1,1 @@
+"""What the user said earlier, and the reasoning that answers from it."""
