@@ -64,20 +64,23 @@ def invented_stories():
         show_accuracy(kind.__name__, *files)
 
 
-def show_graph(name, pairs, graph):
-    """One question in five is tested, chosen by its text. Training sees no path."""
-    parts = {False: [], True: []}
-    for question, answer in pairs:
-        parts[zlib.crc32(question.encode()) % 5 == 0].append((question, answer))
-    train, test = written(f"{name}-train.tsv", parts[False]), written(f"{name}.tsv", parts[True])
-    show_accuracy(name, train, test, "--knowledge", graph)
+def show_graph(name, rows, graph):
+    """One question in five is tested, chosen by its text. Training sees one answer on each line,
+    and no path. In the test, any answer that the data lists for the question is right.
+    """
+    train, test = [], []
+    for question, answer, *rest in rows:
+        is_tested = zlib.crc32(question.encode()) % 5 == 0
+        (test if is_tested else train).append([question, answer, *rest[: 2 * is_tested]])
+    files = written(f"{name}-train.tsv", train), written(f"{name}.tsv", test)
+    show_accuracy(name, *files, "--knowledge", graph)
 
 
 def graphs():
     show("Graph", "Accuracy", "Questions", "Seconds to train")
     for name in ("WC-P1", "WC-P2", "WC-C"):
         lines = read_lines(next((data / "wc2014").glob(f"{name}.txt*")))
-        show_graph(name, [line.split("\t")[:2] for line in lines], data / "wc2014/WC2014.txt")
+        show_graph(name, [line.split("\t") for line in lines], data / "wc2014/WC2014.txt")
     triples = invented.family(rng := random.Random(0))
     questions = invented.family_questions(rng, triples, 4_000)
     show_graph("family", questions, written("family-facts.tsv", triples))

@@ -20,7 +20,7 @@ from duolect.training.optimisers import AdamW, Muon, Optimiser
 _MUON_RATE, _ADAM_RATE = 0.01, 0.005
 _WARM_UP_STEPS = 30
 _COOL_DOWN = 0.4  # of a round
-_SOLVED = 0.998  # accuracy
+_SOLVED, _NEARLY_SOLVED = 0.998, 0.98  # accuracy
 _DESCRIPTION = "description"  # the name of a tensor that holds JSON
 
 S = TypeVar("S", bound=Settings)
@@ -57,7 +57,7 @@ def fit(
         network.eval()
         with torch.no_grad():
             found = accuracy()
-        has_stalled = number > 1 and found <= best
+        has_stalled = found <= best and (number > 1 or best >= _NEARLY_SOLVED)
         if found >= best:
             best, best_weights = found, copy.deepcopy(network.state_dict())
         if best >= _SOLVED or has_stalled or time.monotonic() >= effort.deadline:

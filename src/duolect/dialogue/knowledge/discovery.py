@@ -46,7 +46,7 @@ class Explorer:
                 continue
             ends = frozenset.intersection(*(way.ends for way in used))
             if right := ends & answers:
-                fit = _fit(len(right), len(ends) - len(ends & starts), len(answers))
+                fit = fit_of(len(right), len(ends) - len(ends & starts), len(answers))
                 fit *= _COST_OF_A_HOP ** sum(len(way.path) - 1 for way in used)
                 paths = tuple(way.path if way else () for way in choice)
                 found.append(Explanation(fit, paths, min(right)))
@@ -57,7 +57,7 @@ class Explorer:
     ) -> list[_Way]:
         def worth(way: _Way) -> tuple[bool, float]:
             # A single step to many nodes fits badly alone, but may be half of a conjunction.
-            fit = _fit(len(way.ends & answers), len(way.ends), len(answers))
+            fit = fit_of(len(way.ends & answers), len(way.ends), len(answers))
             return len(way.path) == 1, fit * _COST_OF_A_HOP ** len(way.path)
 
         found = (way for way in self._walks(start, nearby) if not way.ends.isdisjoint(answers))
@@ -86,5 +86,6 @@ class Explorer:
         return [(step, frozenset(own)) for step, own in by_step.items()]
 
 
-def _fit(right: int, given: int, wanted: int) -> float:
+def fit_of(right: int, given: int, wanted: int) -> float:
+    """Precision times recall."""
     return right / given * right / wanted

@@ -51,6 +51,7 @@ class Graph:
         starts = np.concatenate([heads * width + 2 * kinds, tails * width + 2 * kinds + 1])
         order = starts.argsort()
         self._starts, self._ends = starts[order], np.concatenate([tails, heads])[order]
+        self.degrees = np.bincount(self._ends, minlength=len(self.names))
         self._is_subject = np.bincount(heads, minlength=len(self.names)) > 0
         self._by_key: dict[str, tuple[int, ...]] = {}
         for node, key in enumerate(map(key_of, self.names)):

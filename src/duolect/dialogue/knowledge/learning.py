@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from duolect.dialogue.knowledge.discovery import fit_of
 from duolect.dialogue.knowledge.graph import Mention, Step
 from duolect.dialogue.knowledge.lessons import Lesson
 from duolect.dialogue.knowledge.network import FIRST_HEAD
@@ -22,12 +23,13 @@ from duolect.dialogue.knowledge.reasoner import (
     UNKNOWN,
     Description,
     GraphReasoner,
+    first_with_an_end,
     pattern_of,
 )
 from duolect.dialogue.reasoning import Effort, fit, padded
 from duolect.dialogue.wording import FUNCTION_WORDS
 
-_ROUNDS = (400, 600, 1200)
+_ROUNDS = (250, 450, 1000)
 _BATCH = 32
 _MOST_WORDS = 20_000
 _WORD_DROPOUT = 0.05
@@ -132,6 +134,9 @@ def _loss(reasoner: GraphReasoner, batch: list[_Example]) -> Tensor:
 
 
 def _is_right(reasoner: GraphReasoner, lesson: Lesson) -> bool:
-    if not (found := reasoner.answers(lesson.question, lesson.graph, 1)):
-        return not lesson.explanations
-    return not lesson.answers.isdisjoint(lesson.graph.named(found[0].text))
+    """The known answers may be only some of the right ones, so the best fit is the measure."""
+    found = first_with_an_end(reasoner.programs(lesson.question) or [], lesson.graph)
+    if not found or not lesson.explanations:
+        return not found and not lesson.explanations
+    right = len(lesson.answers.intersection(found.ends.tolist()))
+    return 3 * fit_of(right, len(found.ends), len(lesson.answers)) >= lesson.explanations[0].fit

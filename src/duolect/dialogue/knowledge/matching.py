@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from duolect.dialogue.knowledge.graph import Graph, Link, Mention, distinct
-from duolect.dialogue.knowledge.questions import MOST_HOPS, Path, Question, run
+from duolect.dialogue.knowledge.questions import MOST_HOPS, Path, Question, Search
 from duolect.dialogue.script import Answer
 from duolect.dialogue.wording import terms_of, words_of
 
@@ -25,7 +25,7 @@ def answers_by_name(question: Question, graph: Graph, most: int) -> list[Answer]
     if not found:
         return []
     *_, mention, path = min(found, key=lambda each: each[:2])
-    return run([(mention, path)], graph, most)
+    return Search([(mention, path)], graph).answers(most)
 
 
 def _outwards(question: Question, mention: Mention) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duolect.dialogue.knowledge.graph import Graph, Mention, Step
-from duolect.dialogue.script import Answer
+from duolect.dialogue.script import Answer, Fact
 from duolect.dialogue.wording import PRONOUNS, words_of
 
 MOST_HOPS = 3
@@ -52,16 +52,20 @@ def readings(
         yield question
 
 
-def run(program: Program, graph: Graph, most: int, score: float = 0.0) -> list[Answer]:
-    walks = [(graph.walk(mention.nodes, path), path) for mention, path in program]
-    ends = functools.reduce(np.intersect1d, (layers[-1] for layers, _ in walks))
-    # Who plays in the same club as Ada? She does, but is the last one to name.
-    is_start = np.isin(ends, [node for mention, _ in program for node in mention.nodes])
-    return [
-        Answer(
-            graph.names[end],
-            score,
-            tuple(fact for layers, path in walks for fact in graph.trace(layers, path, end)),
-        )
-        for end in ends[is_start.argsort(stable=True)][:most].tolist()
-    ]
+class Search:
+    """A program, carried out."""
+
+    def __init__(self, program: Program, graph: Graph, score: float = 0.0) -> None:
+        self._graph, self._score = graph, score
+        self._walks = [(graph.walk(mention.nodes, path), path) for mention, path in program]
+        self._starts = [node for mention, _ in program for node in mention.nodes]
+        self.ends = functools.reduce(np.intersect1d, (layers[-1] for layers, _ in self._walks))
+
+    def answers(self, most: int) -> list[Answer]:
+        """The best known first. Who plays in Ada's club? She does, but is the last to name."""
+        ranks = self._graph.degrees[self.ends] * ~np.isin(self.ends, self._starts)
+        best = self.ends[(-ranks).argsort(stable=True)[:most]].tolist()
+        return [Answer(self._graph.names[end], self._score, self._facts(end)) for end in best]
+
+    def _facts(self, end: int) -> tuple[Fact, ...]:
+        return tuple(fact for walk in self._walks for fact in self._graph.trace(*walk, end))

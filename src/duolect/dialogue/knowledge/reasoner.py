@@ -13,7 +13,7 @@ import torch
 
 from duolect.dialogue.knowledge.graph import Graph, Mention, Step
 from duolect.dialogue.knowledge.network import FIRST_HEAD, PathReader, Paths
-from duolect.dialogue.knowledge.questions import MOST_HOPS, Path, Question, run
+from duolect.dialogue.knowledge.questions import MOST_HOPS, Path, Program, Question, Search
 from duolect.dialogue.reasoning import packed, padded, unpacked
 from duolect.dialogue.script import Answer
 from duolect.dialogue.wording import FUNCTION_WORDS
@@ -62,11 +62,17 @@ class GraphReasoner:
         free = ((place, question.words[place]) for place in question.free_places)
         return [place for place, w in free if w not in self._ids and w not in FUNCTION_WORDS]
 
-    @torch.inference_mode()
     def answers(self, question: Question, graph: Graph, most: int) -> list[Answer] | None:
         """None if `question` asks for no fact, and empty if the graph lacks that fact."""
-        strangers = list(self._strangers(question))
-        if not (mentions := [*question.mentions, *strangers]):
+        if (programs := self.programs(question)) is None:
+            return None
+        found = first_with_an_end(programs, graph)
+        return found.answers(most) if found else []
+
+    @torch.inference_mode()
+    def programs(self, question: Question) -> list[tuple[float, Program]] | None:
+        """What it may mean, with log-probabilities, best first. The graph has no say in that."""
+        if not (mentions := [*question.mentions, *self._strangers(question)]):
             return None
         paths = self.network(padded([self.masked(question.words, each) for each in mentions]))
         used = [row for row, unused in enumerate(paths.lengths[:, 0].exp()) if unused < 0.5]
@@ -74,12 +80,11 @@ class GraphReasoner:
             return None
         if not all(mentions[row].nodes for row in used) or not self._understands(question):
             return []
-        options = itertools.product(*(self._likely(paths, row) for row in used))
-        for option in sorted(options, key=lambda option: -sum(score for score, _ in option)):
-            program = [(mentions[row], path) for row, (_, path) in zip(used, option, strict=True)]
-            if found := run(program, graph, most, sum(score for score, _ in option)):
-                return found
-        return []
+        starts, programs = [mentions[row] for row in used], list[tuple[float, Program]]()
+        for option in itertools.product(*(self._likely(paths, row) for row in used)):
+            scores, own = zip(*option, strict=True)
+            programs.append((sum(scores), list(zip(starts, own, strict=True))))
+        return sorted(programs, reverse=True)
 
     def _strangers(self, question: Question) -> Iterator[Mention]:
         """Runs of new words. One that stands where an entity should is one that the graph lacks."""
@@ -114,3 +119,8 @@ class GraphReasoner:
 
 def pattern_of(question: Question) -> str:
     return " ".join(question.words[place] for place in question.free_places)
+
+
+def first_with_an_end(programs: Sequence[tuple[float, Program]], graph: Graph) -> Search | None:
+    searches = (Search(program, graph, score) for score, program in programs)
+    return next((search for search in searches if len(search.ends)), None)

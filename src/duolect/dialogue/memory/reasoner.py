@@ -87,7 +87,7 @@ class MemoryReasoner:
     def _ids(self, asked: list[str], words: list[list[str]]) -> dict[str, int]:
         """New names take the spare ids: first those nearest to the question, then the latest."""
         known, wanted = self.lexicon.ids, set(filter(self.lexicon.is_name, asked))
-        nearest = sorted(words[::-1], key=wanted.isdisjoint)
+        nearest = sorted(words, key=lambda own: not wanted.isdisjoint(own))[::-1]
         new = Counter(word for own in (asked, *nearest) for word in own if word not in known)
         return known | dict(zip(new, range(1, 1 + SPARE_NAMES), strict=False))
 
