@@ -1,7 +1,5 @@
-"""Where the arithmetic runs: device, precision, threads, memory and graph capture."""
+"""Where the arithmetic runs: device, precision, threads and graph capture."""
 
-import ctypes
-import platform
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -9,11 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from duolect.allocator import keep_freed_memory
 from duolect.errors import InputError
 
 _MAX_THREADS = 1024
-# Parameter numbers of glibc's mallopt, from malloc.h.
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def set_up(name: str = "auto", threads: int | None = None) -> torch.device:
@@ -22,7 +19,7 @@ def set_up(name: str = "auto", threads: int | None = None) -> torch.device:
         if not 1 <= threads <= _MAX_THREADS:
             raise InputError(f"--threads must be from 1 to {_MAX_THREADS}, not {threads}.")
         torch.set_num_threads(threads)
-    _keep_freed_memory()
+    keep_freed_memory()
     available = _available()
     if name == "auto":
         return torch.device(available[0])
@@ -38,14 +35,6 @@ def _available() -> list[str]:
     cards = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     cuda = ["cuda", *cards] if torch.cuda.is_available() else []
     return [*cuda, *(["mps"] if torch.backends.mps.is_available() else []), "cpu"]
-
-
-def _keep_freed_memory() -> None:
-    """Stop glibc from handing each freed tensor back to the kernel, to fault it in again."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL("libc.so.6").mallopt
-        mallopt(_M_MMAP_THRESHOLD, 1 << 28)
-        mallopt(_M_TRIM_THRESHOLD, 1 << 29)
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 import ctranslate2
 import safetensors.numpy
 
+from duolect.allocator import keep_freed_memory
 from duolect.decoding.request import Query
 from duolect.models.settings import ROTARY_BASE, TransformerSettings
 from duolect.text.codec import Codec
@@ -34,6 +35,7 @@ def open_engine(
 ) -> CTranslate2Engine:
     start = partial(_translator, settings, codec, weights, precision, shortlist, place)
     workers = Workers(start, max(len(codec.source), len(codec.target)))
+    keep_freed_memory()  # only now, so that what the conversion held goes back
     if place.device != "cpu":  # it looks for the CUDA libraries only when it first needs them
         workers.search([Query([codec.source.end_id] * 2)], 1)[0].result()
     engine = CTranslate2Engine(workers, codec, shortlist)
