@@ -39,7 +39,7 @@ _ENDINGS = (
     "com|org|net|edu|gov|io|dev|app|info|de|eu|uk|fr|cn|ru|jp|txt|pdf|docx?|xlsx?|csv|tsv|json|xml"
     "|html?|css|js|ts|py|rs|sh|md|toml|ya?ml|ini|cfg|conf|log|png|jpe?g|gif|svg|mp[34]|zip|gz|exe"
 )
-_PICTURE = r"(?:[\p{Extended_Pictographic}--[©®™‼⁉]]|[\U0001f1e6-\U0001f1ff]|[\d#*]\ufe0f?\u20e3)"
+_PICTURE = r"(?:[\p{Extended_Pictographic}--[©®™‼⁉]]|[♪♫\U0001f1e6-\U0001f1ff]|[\d#*]\ufe0f?\u20e3)"
 _PICTURE_PART = r"[\ufe0e\ufe0f\u200d\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]"
 _ATTRIBUTES = r"""(?:\s+[\w:.@-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))*+\s*"""
 _ALONE = r"(?<![A-Za-z0-9_])"  # not \b, which fails beside Chinese
@@ -75,7 +75,9 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("word", rf"[{OBJECT}\U00100000-\U0010ffff]"),
 ]
 # Each pattern needs one of these, so text without them is prose. (All that is not printable too.)
-MAY_BE_SYNTAX = regex.compile(r"[`@/\\<&%${#_;:]\S|[{`]|--|\w\.\w|\(\)|[\p{So}\p{Sm}\p{ExtPict}]")
+MAY_BE_SYNTAX = regex.compile(
+    r"[`@\\<&%${#_;:]\S|(?<!\w)/|[{`]|--|\w\.\w|\(\)|[\p{So}\p{Sm}\p{ExtPict}]"
+)
 _BRACE = regex.compile(r"[{}]")
 _CHOICE = regex.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\s*\d+)?")
 _BRANCH = regex.compile(r"\s*=?[\w-]+\s*\{")

@@ -153,7 +153,7 @@ def test_a_number_may_be_written_another_way_but_not_changed(scripted, source, w
 
 
 def test_in_a_document_digits_stay_digits_and_a_label_gains_no_full_stop(scripted):
-    translator = scripted(lambda text: text.replace("2", "two") + ".")
+    translator = scripted(lambda text: text.replace("2", "two").rstrip(".") + ".")
     assert next(translator.translate_marked([("im 2 Garten",)])).parts == ("im 2 Garten",)
 
 
@@ -189,3 +189,9 @@ def test_tags_that_do_not_nest_are_refused(scripted):
     crossed = Tag("open", 1), Tag("open", 2), "Hund", Tag("close", 1), Tag("close", 2)
     with pytest.raises(InputError, match="nest"):
         list(scripted().translate_marked([crossed]))
+
+
+def test_a_label_is_read_as_a_sentence_by_a_network_that_knows_nothing_else(scripted):
+    translator = scripted(lambda text: f"{text[:-1]} Katzen." if "." in text else f"{text} Hund.")
+    found = translator.translate_marked([("%d Katze",), ("[ Katze ]",)])
+    assert [each.parts for each in found] == [("%d Katze",), ("[ Katze ]",)]

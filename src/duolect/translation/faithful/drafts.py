@@ -14,7 +14,7 @@ from duolect.translation.faithful.familiarity import Familiarity
 from duolect.translation.faithful.tasks import Demand, Task
 from duolect.translation.route import MARKS, Route
 
-_LETTERS = "XYZQWK"  # a model that never learnt the marks takes one for a name, and may copy it
+_LETTERS = "XQHF"  # for a model that never learnt the marks; in few languages is one a word
 _MINUS = re.compile(r"[-−–] ?\d|\b(?:minus|moins|menos|meno|минус|negative)\b|[负負]|零下", re.I)
 
 
@@ -39,7 +39,9 @@ class Prompt:
                 for each in (task.text[start - 1 : start], task.text[end : end + 1])
             )
             read[start:end] = [before + stand_in + after] + [""] * (end - start - 1)
-        return cls(task, "".join(read), stand_ins, [0, *itertools.accumulate(map(len, read))])
+        return cls(
+            task, "".join(read) + task.stop, stand_ins, [0, *itertools.accumulate(map(len, read))]
+        )
 
     def place_of(self, start: int, end: int) -> Place:
         return self.places[start], self.places[end]
@@ -91,7 +93,7 @@ class Draft:
     def spare(self) -> list[int]:
         """The units that are stand-ins for nothing, or echoes of a number or of a part of it."""
         taken = {unit for units in self.met.values() for unit in units}
-        stand_ins = {*self.prompt.stand_ins.values(), *MARKS} if self.prompt.stand_ins else ()
+        stand_ins = {*map(folded, self.prompt.stand_ins.values()), *MARKS}
         demands = self.prompt.task.demands
         figures = [str(each.content[0]) for each in demands if each.kind == "number"]
         is_whole = not any(each.kind == "number" and not each.is_hidden for each in self.missing)
@@ -100,7 +102,7 @@ class Draft:
             is_copy = unit[0].isdigit() and is_whole and any(unit in each for each in figures)
             return is_copy and not self._is_spelt_in_source(unit)
 
-        units = enumerate(self.units)
+        units = enumerate(map(folded, self.units))
         return [n for n, unit in units if n not in taken and (unit in stand_ins or is_echo(unit))]
 
     def _is_spelt_in_source(self, number: str) -> bool:

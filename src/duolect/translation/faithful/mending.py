@@ -85,6 +85,8 @@ def _repaired(pieces: list[Piece], demand: Demand, draft: Draft) -> list[Piece]:
     share = _SHARE_FOR_A_PHRASE if is_phrase else _SHARE_FOR_A_WORD
     gains = np.where(is_word, evidence - share * evidence.max(), -0.01)
     run = best_run(gains, int(evidence.argmax()), is_free)
+    if demand.is_hidden and is_word[run.start : run.stop].sum() == is_word.sum():
+        return _inserted(pieces, demand, draft)  # some word must translate the prose
     _put(pieces, run if demand.is_hidden else _with_hyphens(pieces, run, evidence), demand)
     return [piece for piece in pieces if piece.content]
 

@@ -11,7 +11,7 @@ from duolect.translation.faithful.outcomes import Outcome, Plan, as_translation
 from duolect.translation.faithful.passage import Passage, take_apart
 from duolect.translation.faithful.reading import Reader
 from duolect.translation.faithful.rendering import Renderer, Rendering, confidence_of
-from duolect.translation.faithful.tasks import Demand, Task
+from duolect.translation.faithful.tasks import Demand, Task, is_label
 from duolect.translation.glossary import Terms
 from duolect.translation.markup import Marked, Tag
 from duolect.translation.memory import Approved
@@ -60,7 +60,7 @@ class FaithfulRoute:
         texts = [
             text
             for text in itertools.compress(texts, self._familiarity.are_plain(texts))
-            if text[0].isalpha() and not SENTENCE_END.search(text)
+            if text[0].isalpha() and not (SENTENCE_END.search(text) or is_label(text))
         ]
         if self._memory:
             texts = [text for text in texts if not self._memory.find(text)]

@@ -17,6 +17,8 @@ def polish(pieces: list[Piece], draft: Draft) -> list[Piece]:
     task = draft.prompt.task
     if not task.approved:
         pieces = _with_own_ending(_without_stray_syntax(pieces, task), task)
+    if task.stop and not any(itertools.starmap(_is_echo, itertools.pairwise(task.text.split()))):
+        pieces = _without_stutter(pieces)
     for before, after in itertools.pairwise(pieces):
         if before.demand or after.demand:
             after.gap = _gap(before, after, task.text)
@@ -24,6 +26,17 @@ def polish(pieces: list[Piece], draft: Draft) -> list[Piece]:
         if piece.demand and piece.demand.kind == "term" and len(piece.content) == 1:
             _fit_term(piece, pieces[number - 1] if number else None, draft)
     return pieces
+
+
+def _without_stutter(pieces: list[Piece]) -> list[Piece]:
+    """Such a network pads a label to the length of a sentence: "Dog dogs dog"."""
+    pairs = itertools.pairwise(pieces)
+    return pieces[:1] + [b for a, b in pairs if b.demand or not _is_echo(a.text, b.text)]
+
+
+def _is_echo(first: str, second: str) -> bool:
+    shorter, longer = sorted((first.casefold(), second.casefold()), key=len)
+    return len(shorter) >= 3 and longer.startswith(shorter) and len(longer) - len(shorter) <= 1
 
 
 def _without_stray_syntax(pieces: list[Piece], task: Task) -> list[Piece]:

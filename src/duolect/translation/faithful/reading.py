@@ -10,8 +10,8 @@ import regex
 from duolect.text.numbers import figure_places
 from duolect.text.splitting import has_letters, split_sentences, split_to_fit
 from duolect.text.syntax import OBJECT
-from duolect.text.units import WORD, Place, unit_places
-from duolect.translation.faithful.familiarity import CONTEXT, Familiarity
+from duolect.text.units import Place, unit_places
+from duolect.translation.faithful.familiarity import Familiarity
 from duolect.translation.faithful.passage import Passage
 from duolect.translation.faithful.tasks import Demand, Kind, Task
 from duolect.translation.glossary import Match, Terms
@@ -19,13 +19,13 @@ from duolect.translation.route import Route
 
 _MOST_CHARACTERS = 32  # in a token, so that a longer text need not be encoded to be too long
 _LONGEST_READ = 40  # characters; a longer number or code is hidden at once
-_WORD = regex.compile(f"(?V1){WORD}")
 # UTF-16, A380, x86, iPhone
 _CODE = re.compile(
     r"(?<![A-Za-z\d])(?:[A-Z]{2,}+-\d[A-Za-z\d]*|[A-Za-z]++\d[A-Za-z\d]*|[a-z]++[A-Z][a-z][A-Za-z]*)"
     r"(?:\.\d+)*"
 )
 _SIGN = regex.compile(r"[\p{Sc}\p{Sm}\p{So}%#@*\[\]]")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _STOP = regex.compile(r"[\p{STerm}:;…]")
 
 
@@ -55,6 +55,8 @@ class Reader:
     def tasks(self, passage: Passage, start: int, end: int) -> Iterator[tuple[int, Task]]:
         """One sentence, in parts if it is longer than those that the model trained on."""
         whole = end
+        if _ASIDE.fullmatch(passage.text, start, end):
+            start, end = start + 1, end - 1
         while end > start and self._is_strange_stop(passage.text[end - 1]):
             end -= 1
         demands = self._demands(passage, start, end)
@@ -112,13 +114,7 @@ class Reader:
             found["code"] = [code.span() for code in _CODE.finditer(text)]
             found["code"] += [sign.span() for sign in _SIGN.finditer(text) if self.is_document]
             found["number"] = figure_places(text)
-            found["name"] = [
-                word.span()
-                for word in _WORD.finditer(text)
-                if self.familiarity.is_name(
-                    word[0], text[max(0, word.start() - CONTEXT) : word.start()]
-                )
-            ]
+            found["name"] = self.familiarity.name_places(text)
         for kind, places in found.items():
             for first, last in places:
                 yield Demand(first, last, (text[first:last],), kind, last - first > _LONGEST_READ)

@@ -1,6 +1,7 @@
 """Translating tasks: search, check, search again with marks, and mend what is still missing."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from duolect.translation.faithful.drafts import Draft, Prompt
 from duolect.translation.faithful.familiarity import Familiarity
 from duolect.translation.faithful.mending import mend
 from duolect.translation.faithful.pieces import Piece, untranslated
-from duolect.translation.faithful.tasks import Demand, Task
+from duolect.translation.faithful.tasks import Demand, Task, is_label
 from duolect.translation.faithful.tracing import Trace, trace
 from duolect.translation.route import Candidate, Route, Sentence
 
@@ -40,10 +41,11 @@ class Renderer:
     def render(self, tasks: Sequence[Task]) -> list[list[Rendering]]:
         """For each task, its translations with the best first."""
         drafts = self._search(tasks)
+        self._search_again(drafts, _as_sentences(drafts))
         known = self._known([own[0] for own in drafts])
         drafts = [_without_names(*both) for both in zip(drafts, known, strict=True)]
         if self.route.copies:
-            self._retry(drafts, known)
+            self._search_again(drafts, _with_marks(drafts, known))
         traces = iter(self._traces([draft for own in drafts for draft in own]))
         return [[self._rendering(draft, next(traces)) for draft in own] for own in drafts]
 
@@ -79,17 +81,9 @@ class Renderer:
         traces = iter(trace(self.route, asked, scrambles=True))
         return [own and next(traces).sure_of(own) for own in missing]
 
-    def _retry(self, drafts: list[list[Draft]], known: list[list[Demand]]) -> None:
-        """What the network could not write is hidden behind a mark, which it will copy.
-
-        A term that it knows stays in sight: its meaning shapes the sentence around it.
-        """
-        failed = {}
-        for number, (best, *_) in enumerate(drafts):
-            if lost := [d for d in best.missing if not d.is_hidden and d not in known[number]]:
-                failed[number] = best.prompt.task.hiding(lost)
-        for number, again in zip(failed, self._search([*failed.values()]), strict=True):
-            if again[0].faults <= len(drafts[number][0].missing):
+    def _search_again(self, drafts: list[list[Draft]], changed: dict[int, Task]) -> None:
+        for number, again in zip(changed, self._search([*changed.values()]), strict=True):
+            if again[0].faults <= max(drafts[number][0].faults, len(drafts[number][0].missing)):
                 drafts[number] = again
 
     def _traces(self, drafts: list[Draft]) -> list[Trace | None]:
@@ -106,6 +100,28 @@ class Renderer:
         return Rendering(
             pieces, draft.score, confidence * _REPAIRED ** (len(draft.missing) + names)
         )
+
+
+def _as_sentences(drafts: list[list[Draft]]) -> dict[int, Task]:
+    """A network that gives a label a full stop knows only sentences, and rambles without one."""
+    changed = {}
+    for number, (best, *_) in enumerate(drafts):
+        task, stop = best.prompt.task, re.search(r" ?[.。]$", best.text)
+        if stop and is_label(task.text, task.is_open) and not task.approved:
+            changed[number] = task._replace(stop=stop[0].replace("。", "."))
+    return changed
+
+
+def _with_marks(drafts: list[list[Draft]], known: list[list[Demand]]) -> dict[int, Task]:
+    """What the network could not write is hidden behind a mark, which it will copy.
+
+    A term that it knows stays in sight: its meaning shapes the sentence around it.
+    """
+    changed = {}
+    for number, (best, *_) in enumerate(drafts):
+        if lost := [each for each in best.missing if not (each.is_hidden or each in known[number])]:
+            changed[number] = best.prompt.task.hiding(lost)
+    return changed
 
 
 def _without_names(drafts: list[Draft], known: list[Demand]) -> list[Draft]:

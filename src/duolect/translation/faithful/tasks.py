@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from duolect.text.units import Place
+from duolect.text.syntax import OBJECT
+from duolect.text.units import Place, needs_a_space
 from duolect.translation.markup import Marked
 
 _BRACKETS = {"()", "[]", '""', "''", "“”", "„“", "‘’", "«»", "»«"}
@@ -17,6 +18,15 @@ Kind = Literal[
     "code",  # such as UTF-16, or a sign
     "name",  # or only a rare word, which the network may know after all
 ]
+
+
+_LONGEST_LABEL, _LONGEST_HEADING = 24, 80  # characters
+
+
+def is_label(text: str, is_open: bool = False) -> bool:
+    """Whether it is short and has no mark at its end, as a heading or a menu's entry."""
+    is_short = len(text) <= (_LONGEST_HEADING if is_open else _LONGEST_LABEL)
+    return is_short and (text[-1] == OBJECT or needs_a_space(text[-1]))
 
 
 class Demand(NamedTuple):
@@ -36,6 +46,7 @@ class Task(NamedTuple):
     prefix: str = ""
     approved: tuple[str, ...] = ()  # its translations, if a memory has them
     is_open: bool = False  # whether its translation may not gain a full stop
+    stop: str = ""  # a full stop that the network reads after it
 
     @property
     def prose(self) -> str:
