@@ -1,11 +1,14 @@
 import re
 import threading
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
 
 import duolect
+from duolect.dialogue.chatbot import Chatbot, Reply
 from duolect.models.direction import Direction
 from duolect.translation.markup import MarkedTranslation
 from duolect.translation.route import Candidate
@@ -38,6 +41,17 @@ class Shouter(Translator):
     def translate_marked(self, segments, **options):
         for parts in segments:
             yield MarkedTranslation(tuple(p.upper() if isinstance(p, str) else p for p in parts), 1)
+
+
+class Parrot(Chatbot):
+    """It says how many turns it was given, and repeats the last."""
+
+    def __init__(self, name="parrot"):
+        self.path, self.manifest, self.options = Path(name), SimpleNamespace(chat=True), None
+
+    def replies(self, conversations, **options):
+        self.options = options
+        return [Reply(f"{len(turns)}: {turns[-1]['content']}", 0) for turns in conversations]
 
 
 class Client(httpx.Client):
@@ -76,6 +90,11 @@ def shouter():
     made = Shouter()
     yield made
     made.go.set()
+
+
+@pytest.fixture
+def parrot():
+    return Parrot()
 
 
 @pytest.fixture

@@ -35,6 +35,8 @@ def test_bad_input_is_named_before_serving(model, tmp_path):
             (model, {"port": taken.getsockname()[1]}, "another --port"),
             (model, {"port": 70_000}, "port cannot be"),
             (model, {"qeue": 1}, "Did you mean queue"),
+            (model, {"knowledge": ["facts.tsv"]}, "is for chatbots"),
+            (model, {"glossary": tmp_path / "terms.csv"}, "is not a file"),
             (tmp_path, {}, "has no model.json"),
             ([], {}, "at least one model"),
         ):

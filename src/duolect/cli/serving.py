@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import duolect
 from duolect.cli import options
+from duolect.cli.chatting import Knowledge
 from duolect.cli.output import show_notes
 
 
@@ -24,9 +25,7 @@ def serve(
     ] = None,
     glossary: options.Glossary = None,
     tm: options.TranslationMemory = None,
-    knowledge: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Facts for the chatbots.")
-    ] = None,
+    knowledge: Knowledge = None,
     queue: Annotated[int, Option(help="Requests that may wait; more are told to retry.")] = 256,
     max_characters: Annotated[int, Option(help="In the text of one request.")] = 1_000_000,
     max_file_megabytes: Annotated[float, Option(help="Of an uploaded file.")] = 25,

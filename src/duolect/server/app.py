@@ -54,7 +54,7 @@ def build_app(library: Library, settings: ServerSettings) -> FastAPI:
         routes=[
             *LibreTranslate(library, worker, settings).router.routes,
             *Completions(library, worker, settings).router.routes,
-            *_monitoring(library, metrics).routes,
+            *_monitoring(metrics).routes,
             *_page().routes,
         ],
         middleware=[  # the outermost first
@@ -76,12 +76,12 @@ async def _as_refusal(request: Request, error: HTTPException) -> Response:
     return response
 
 
-def _monitoring(library: Library, metrics: Metrics) -> APIRouter:
+def _monitoring(metrics: Metrics) -> APIRouter:
     router = APIRouter()
 
     @router.api_route("/health", methods=["GET", "HEAD"])
     async def health() -> Response:
-        return JSONResponse({"status": "ok", "models": len(library.catalogue.names)})
+        return JSONResponse({"status": "ok"})
 
     @router.get("/metrics")
     async def figures() -> Response:

@@ -2,37 +2,27 @@
 
 import logging
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
 
+from duolect.dialogue.chatbot import Chatbot
 from duolect.errors import InputError
 from duolect.models.direction import Direction
+from duolect.server.chains import Hop, end_to_end
 from duolect.server.codes import display_name, public_code, served_code
 from duolect.text.languages import closest_names
 from duolect.translation.translator import Translator
 
 log = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class Hop:
-    """One direction of one model, in the model's own names for the languages."""
-
-    translator: Translator
-    direction: Direction
-
-
-Chain = tuple[Hop, ...]  # each reads what the one before it wrote
+_Hops = tuple[Hop, ...]
 
 
 class Catalogue:
-    def __init__(self, models: Mapping[str, Any]) -> None:
-        self.names = list(models)
-        self.translators = [each for each in models.values() if isinstance(each, Translator)]
-        self.bots = {name: each for name, each in models.items() if hasattr(each, "conversation")}
+    def __init__(self, models: Mapping[str, Translator]) -> None:
+        self.bots = {name: each for name, each in models.items() if isinstance(each, Chatbot)}
+        self.translators = [each for name, each in models.items() if name not in self.bots]
         self._hops: dict[str, dict[str, Hop]] = {}  # by the codes of source and target
         for name, model in models.items():
-            if isinstance(model, Translator):
+            if name not in self.bots:
                 self._add(name, model)
         self._chains = {source: self._chains_from(source) for source in self._hops}
 
@@ -47,10 +37,10 @@ class Catalogue:
         if shadowed:
             log.warning("%s is not used for %s: an earlier model serves it.", name, shadowed[0])
 
-    def _chains_from(self, source: str) -> dict[str, Chain]:
+    def _chains_from(self, source: str) -> dict[str, _Hops]:
         """The shortest chain to each language. Of equals, that of the earlier models wins."""
-        chains: dict[str, Chain] = {}
-        reached: list[tuple[str, Chain]] = [(source, ())]
+        chains: dict[str, _Hops] = {}
+        reached: list[tuple[str, _Hops]] = [(source, ())]
         for language, chain in reached:  # it grows as we go: a breadth-first search
             for target, hop in self._hops_from(language):
                 if target not in chains and (target != source or not chain):
@@ -69,14 +59,20 @@ class Catalogue:
     def languages(self) -> list[str]:
         return list(self._hops)
 
+    @property
+    def directions(self) -> list[Direction]:
+        """Those by way of a pivot too, in the models' own names for the languages."""
+        chains = (hops for own in self._chains.values() for hops in own.values())
+        return list(dict.fromkeys(map(end_to_end, chains)))
+
     def targets(self, source: str) -> list[str]:
         return list(self._chains[source])
 
     def code(self, asked: str) -> str:
         return served_code(asked, self._hops)
 
-    def chain(self, source: str, target: str) -> Chain:
-        """From a language to itself, it is empty."""
+    def hops(self, source: str, target: str) -> _Hops:
+        """From a language to itself, there are none."""
         if target in self._chains[source] or target == source:
             return self._chains[source].get(target, ())
         raise InputError(

@@ -12,6 +12,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
+from duolect.dialogue.chatbot import Chatbot
 from duolect.errors import InputError
 from duolect.server.parameters import check_length, read_request
 from duolect.server.refusals import Refusal
@@ -22,8 +23,12 @@ from duolect.server.worker import Worker
 _MAX_CHOICES = 10
 _MAX_MESSAGES = 10_000
 _MAX_MESSAGE = 10_000  # characters; a turn cannot be cut into slices
+_REPLY_SIZE = 200  # characters that take as long to translate as a reply does to find
 # Usage, limits and streams count words, and in Chinese and Japanese characters, as tokens.
 _TOKEN = re.compile(r"\s*(?:[\u3000-\u9fff]|[^\s\u3000-\u9fff]+)|\s+")
+
+_Turns = list[dict[str, str]]
+_Choices = list[tuple[list[str], str]]  # the tokens of each reply, and why they end
 
 
 class _Part(BaseModel):
@@ -60,23 +65,21 @@ class _ChatRequest(BaseModel):
     stream_options: _StreamOptions = _StreamOptions()
 
     @property
-    def turns(self) -> tuple[str, ...]:
+    def turns(self) -> _Turns:
         """These models cannot follow instructions, so only what the two sides said counts."""
         spoken = [each for each in self.messages if each.role in ("user", "assistant")]
         if not spoken or spoken[-1].role != "user":
             raise InputError("The messages must end with one from the user.")
         if any(len(each.text) > _MAX_MESSAGE for each in spoken):
             raise InputError(f"A message has over {_MAX_MESSAGE:,} characters. Shorten it.")
-        return tuple(each.text for each in spoken)
+        return [{"role": each.role, "content": each.text} for each in spoken]
 
-    @property
-    def search_options(self) -> dict[str, Any]:
-        """The model's own search, unless the client asks for sampling."""
+    def task(self, bot: Chatbot) -> "_Replies":
+        """The model's own search, which is repeatable, unless the client asks for sampling."""
         if not (self.temperature or self.top_p) or 0 in (self.temperature, self.top_p):
-            return {"nbest": self.n}
-        seed = secrets.randbits(31) if self.seed is None else self.seed % 2**31
-        sampling = {"temperature": max(self.temperature or 1, 0.01), "top_p": self.top_p}
-        return {"nbest": self.n, "seed": seed, **sampling}
+            return _Replies(bot, self.n, seed=1 if self.seed is None else self.seed)
+        temperature = self.temperature and max(self.temperature, 0.01)
+        return _Replies(bot, self.n, self.seed, temperature, self.top_p)
 
     def finished(self, reply: str) -> tuple[list[str], str]:
         """The tokens of as much of `reply` as was asked for, and why they end."""
@@ -91,11 +94,22 @@ class _ChatRequest(BaseModel):
 class _Replies:
     """A task."""
 
-    bot: Any
-    options: tuple[tuple[str, Any], ...]
+    bot: Chatbot
+    nbest: int
+    seed: int | None  # None draws one for each batch, so that such requests can still share it
+    temperature: float | None = None
+    top_p: float | None = None
 
-    def __call__(self, conversations: Sequence[tuple[str, ...]]) -> list[list[str]]:
-        raise NotImplementedError
+    def __call__(self, conversations: Sequence[_Turns]) -> list[list[str]]:
+        seed = secrets.randbits(31) if self.seed is None else self.seed % 2**31
+        replies = self.bot.replies(
+            conversations,
+            nbest=self.nbest,
+            seed=seed,
+            temperature=self.temperature,
+            top_p=self.top_p,
+        )
+        return [[each.text, *(other.text for other in each.alternatives)] for each in replies]
 
 
 class Completions:
@@ -111,8 +125,7 @@ class Completions:
         asked = await read_request(_ChatRequest, request, self._settings)
         check_length((message.text for message in asked.messages), self._settings)
         turns, (name, bot) = asked.turns, self._bot(asked.model, any_if_alone=True)
-        task = _Replies(bot, tuple(asked.search_options.items()))
-        (replies,) = await self._worker.run(task, [turns], lambda turns: sum(map(len, turns)))
+        (replies,) = await self._worker.run(asked.task(bot), [turns], _size)
         # A small model may know fewer different replies than were asked for.
         choices = [asked.finished(replies[n % len(replies)]) for n in range(asked.n)]
         head = {
@@ -140,7 +153,7 @@ class Completions:
     def _card(self, name: str) -> dict[str, Any]:
         return {"id": name, "object": "model", "created": self._started, "owned_by": "duolect"}
 
-    def _bot(self, name: str, *, any_if_alone: bool = False) -> tuple[str, Any]:
+    def _bot(self, name: str, *, any_if_alone: bool = False) -> tuple[str, Chatbot]:
         """Many tools have the name of a model built in."""
         bots = self._library.catalogue.bots
         if any_if_alone and len(bots) == 1:
@@ -155,11 +168,12 @@ class _Nothing(BaseModel):
     pass
 
 
-_Choices = list[tuple[list[str], str]]
+def _size(turns: _Turns) -> int:
+    return _REPLY_SIZE + sum(len(turn["content"]) for turn in turns)
 
 
-def _usage(turns: Sequence[str], choices: _Choices) -> dict[str, int]:
-    read = sum(_TOKEN.subn("", turn)[1] for turn in turns)
+def _usage(turns: _Turns, choices: _Choices) -> dict[str, int]:
+    read = sum(_TOKEN.subn("", turn["content"])[1] for turn in turns)
     written = sum(len(tokens) for tokens, _ in choices)
     return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
 

@@ -7,7 +7,7 @@ from typing import NoReturn, TypeVar
 
 from duolect.documents import Translate, document_text, translate_document, translate_html
 from duolect.models.direction import Direction
-from duolect.server.catalogue import Chain
+from duolect.server.chains import Chain
 from duolect.server.intake import SHORT
 from duolect.server.parameters import Upload, check_length
 from duolect.server.privacy import request_thread

@@ -22,13 +22,13 @@ from duolect.server.reloading import Library
 from duolect.server.settings import ServerSettings
 from duolect.server.translating import Answer, translate_texts
 from duolect.server.worker import Worker
+from duolect.translation.markup import DOUBTFUL
 
 _AUTO = "auto"
 _UNKNOWN = Guess("en", 0.0)  # as the protocol has it
 _MAX_TEXTS = 50_000
 _MAX_ALTERNATIVES = 9  # each widens the search
 _TYPING_PAUSE = 200  # milliseconds, after which a page translates
-_DOUBTFUL = 0.3  # the confidence below which a word is marked
 
 Language = Annotated[str, StringConstraints(strip_whitespace=True, max_length=64)]
 
@@ -78,7 +78,7 @@ class LibreTranslate:
         check_length(texts, self._settings)
         prose = await self._documents.html_prose(texts) if asked.is_auto and is_html else texts
         direction, guess = await self._direction(asked, prose, catalogue)
-        chain = catalogue.chain(*direction)
+        chain = self._library.chain(catalogue, direction)
         if is_html:
             fragments = await self._documents.translate_html(texts, chain)
             answers = [Answer(fragment, [], []) for fragment in fragments]
@@ -102,7 +102,8 @@ class LibreTranslate:
         file.name = name.name
         prose = await self._documents.file_prose(file) if asked.is_auto else []
         direction, _ = await self._direction(asked, prose, catalogue)
-        if not (chain := catalogue.chain(*direction)) and asked.is_auto:
+        chain = self._library.chain(catalogue, direction)
+        if asked.is_auto and not chain.hops:
             raise InputError(f"{file.name} seems to hold nothing to translate. Name its language.")
         content = await self._documents.translate_file(file, chain, direction)
         token = self._downloads.add(f"{name.stem}.{direction.target}{name.suffix}", content)
@@ -166,7 +167,7 @@ def _doubts(answer: Answer) -> list[dict[str, float]]:
     return [
         {"start": start, "end": end, "confidence": round(100 * confidence, 1)}
         for start, end, confidence in answer.words
-        if confidence < _DOUBTFUL
+        if confidence < DOUBTFUL
     ]
 
 

@@ -6,13 +6,19 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from duolect.errors import InputError
+from duolect.models.direction import Direction
 from duolect.models.folder import CARD
 from duolect.server.catalogue import Catalogue
+from duolect.server.chains import Chain
 from duolect.server.metrics import Metrics
+from duolect.translation.glossary import Glossary
+from duolect.translation.memory import TranslationMemory
+from duolect.translation.translator import Translator
 
 log = logging.getLogger(__name__)
 
 Content = TypeVar("Content")
+Aid = TypeVar("Aid", Glossary, TranslationMemory)
 
 
 class Watched(Generic[Content]):
@@ -22,10 +28,6 @@ class Watched(Generic[Content]):
         self.path, self._read = path, read
         self._read_at = self._seen_at = _stamp(path)
         self.content = read()
-
-    @staticmethod
-    def fixed(content: Content) -> "Watched[Content]":
-        return Watched(None, lambda: content)
 
     def has_changed(self) -> bool:
         """Only once it has held still since the last look, since a copy may be under way."""
@@ -38,16 +40,33 @@ class Watched(Generic[Content]):
 
 
 class Library:
-    def __init__(self, models: Mapping[str, Watched[Any]]) -> None:
+    """The models by their names, with the glossary and the memory that they share."""
+
+    def __init__(
+        self, models: Mapping[str, Watched[Translator]], glossary: Path | None, tm: Path | None
+    ) -> None:
         self._models = models
         self.catalogue = self._catalogue()
+        self._glossary = self._watched(Glossary, glossary)
+        self._tm = self._watched(TranslationMemory, tm)
 
     def _catalogue(self) -> Catalogue:
         return Catalogue({name: model.content for name, model in self._models.items()})
 
+    def _watched(self, kind: type[Aid], path: Path | None) -> Watched[Aid | None]:
+        if path is None:
+            return Watched(None, lambda: None)
+        if not self.catalogue.translators:
+            raise InputError(f"{path} is for translators, and none is served. Leave it out.")
+        return Watched(path, lambda: kind.read(path, self.catalogue.directions))
+
+    def chain(self, catalogue: Catalogue, direction: Direction) -> Chain:
+        return Chain(catalogue.hops(*direction), self._glossary.content, self._tm.content)
+
     def refresh(self, metrics: Metrics) -> None:
         """This blocks while a model loads, so it belongs in a thread."""
-        for each in filter(Watched.has_changed, self._models.values()):
+        watched: list[Watched[Any]] = [*self._models.values(), self._glossary, self._tm]
+        for each in filter(Watched.has_changed, watched):
             try:
                 each.read_again()
                 self.catalogue = self._catalogue()

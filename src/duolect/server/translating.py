@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from duolect.server.catalogue import Chain, Hop
+from duolect.server.chains import Chain
 from duolect.server.worker import SLICE, Worker
-from duolect.text.splitting import join_parts
+from duolect.text.splitting import space_between
 from duolect.translation.markup import Marked, MarkedTranslation
-from duolect.translation.translator import Translation
+from duolect.translation.results import Translation
 
 # As much as fits a slice, up to the best place for a cut. Abbreviations are short, so a stop after
 # five letters ends a sentence. Only a run with no space that may be a link gets more than a slice.
@@ -31,37 +31,37 @@ class Answer(NamedTuple):
 class _Texts:
     """A task."""
 
-    hop: Hop
-    nbest: int = 1
-    words: bool = False
+    chain: Chain
+    nbest: int
+    words: bool
 
     def __call__(self, texts: Sequence[str]) -> list[Translation]:
-        options = {**self.hop.direction._asdict(), "nbest": self.nbest, "words": self.words}
-        return list(self.hop.translator.translations(texts, **options))
+        return self.chain.translations(texts, nbest=self.nbest, words=self.words)
 
 
 @dataclass(frozen=True)
 class _Segments:
     """A task."""
 
-    hop: Hop
+    chain: Chain
 
     def __call__(self, segments: Sequence[Marked]) -> list[MarkedTranslation]:
-        return list(self.hop.translator.translate_marked(segments, **self.hop.direction._asdict()))
+        return self.chain.translate_marked(segments)
 
 
 async def translate_texts(
     texts: Sequence[str], chain: Chain, worker: Worker, *, alternatives: int, words: bool
 ) -> list[Answer]:
-    """Alternatives and the words' confidence are those of the chain's last model."""
-    if not chain:
-        return [Answer(text, [], []) for text in texts]
     cut = list(map(passages, texts))
     sources = list(itertools.chain.from_iterable(cut))
-    for hop in chain[:-1]:
-        sources = [each.text for each in await worker.run(_Texts(hop), sources, len)]
-    found = iter(await worker.run(_Texts(chain[-1], 1 + alternatives, words), sources, len))
+    found = iter(await worker.run(_Texts(chain, 1 + alternatives, words), sources, len))
     return [_joined(list(itertools.islice(found, len(own)))) for own in cut]
+
+
+async def translate_segments(
+    segments: Sequence[Marked], chain: Chain, worker: Worker
+) -> list[MarkedTranslation]:
+    return await worker.run(_Segments(chain), segments, lambda segment: len(prose(segment)))
 
 
 def passages(text: str) -> list[str]:
@@ -69,25 +69,8 @@ def passages(text: str) -> list[str]:
     return _PASSAGE.findall(text) or [text]
 
 
-async def translate_segments(
-    segments: Sequence[Marked], chain: Chain, worker: Worker
-) -> list[MarkedTranslation]:
-    found = [MarkedTranslation(segment, 1.0) for segment in segments]
-    for hop in chain:
-        results = await worker.run(_Segments(hop), [each.parts for each in found], _size)
-        found = [
-            after._replace(confidence=min(before.confidence, after.confidence))
-            for before, after in zip(found, results, strict=True)
-        ]
-    return found
-
-
 def prose(segment: Marked) -> str:
     return "".join(part for part in segment if isinstance(part, str))
-
-
-def _size(segment: Marked) -> int:
-    return len(prose(segment))
 
 
 def _joined(parts: list[Translation]) -> Answer:
@@ -107,9 +90,10 @@ def _joined(parts: list[Translation]) -> Answer:
 
 def _spaced(texts: list[str]) -> list[str]:
     """Chinese is cut where there is no space, but its translation may need one there."""
-    spaced = []
-    for text, following in itertools.pairwise(texts):
-        ends = [text[-1:], following[:1]]
-        needs_space = all(end.strip() for end in ends) and " " in join_parts(ends)
-        spaced.append(text + " " * needs_space)
+    spaced = (
+        text + space_between(text, following)
+        if text[-1:].strip() and following[:1].strip()
+        else text
+        for text, following in itertools.pairwise(texts)
+    )
     return [*spaced, texts[-1]]

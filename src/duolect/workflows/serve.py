@@ -17,7 +17,7 @@ from duolect.server.settings import ServerSettings
 from duolect.settings import checked
 from duolect.translation.translator import Translator
 from duolect.workflows.hub import model_path
-from duolect.workflows.load import load
+from duolect.workflows.load import is_chatbot, opened, opened_chatbot
 
 log = logging.getLogger(__name__)
 
@@ -47,11 +47,19 @@ def serve(
     """
     key = os.environ.get(KEY_VARIABLE) if api_key is None else api_key
     chosen = checked(ServerSettings, {**settings, "api_key": key})
-    given = list(models) if isinstance(models, list | tuple) else [models]
+    given = [models] if isinstance(models, str | os.PathLike | Translator) else list(models)
     if not given:
         raise InputError("Name at least one model to serve.")
-    opener = functools.partial(load, engine=engine, device=device, threads=threads)
-    server = Server(Library(_watched(given, opener)), chosen)
+    if knowledge and not any(map(is_chatbot, given)):
+        raise InputError("--knowledge is for chatbots, and none is served. Leave it out.")
+
+    def opener(model: Servable) -> Translator:
+        if is_chatbot(model):
+            return opened_chatbot(model, device, threads, knowledge)
+        return opened(model, device, threads, engine=engine)
+
+    aids = (Path(path) if path else None for path in (glossary, tm))
+    server = Server(Library(_watched(given, opener), *aids), chosen)
     if key is None and not _is_loopback(chosen.host):
         log.warning("Anyone who can reach this machine can use the models. Add --api-key.")
     if not background:
@@ -60,15 +68,15 @@ def serve(
     return server
 
 
-def _watched(models: Sequence[Any], opener: Callable[[Path], Any]) -> dict[str, Watched[Any]]:
+def _watched(
+    models: Sequence[Servable], opener: Callable[[Servable], Translator]
+) -> dict[str, Watched[Translator]]:
     """By the names that clients see, which tell nothing of the folders around a model."""
-    watched: dict[str, Watched[Any]] = {}
+    watched: dict[str, Watched[Translator]] = {}
     for model in models:
-        if isinstance(model, str | os.PathLike):
-            path = model_path(model)
-            name, each = Path(model).absolute().name, Watched(path, functools.partial(opener, path))
-        else:
-            name, each = Path(getattr(model, "path", "model")).name, Watched.fixed(model)
+        path = None if isinstance(model, Translator) else model_path(model).absolute()
+        name = (path or getattr(model, "path", Path("model"))).name
+        each = Watched(path, functools.partial(opener, path or model))
         watched[f"{name}-{len(watched) + 1}" if name in watched else name] = each
     return watched
 
