@@ -1,5 +1,6 @@
 """The `duolect` command: arguments, progress and exit codes. The work is in `workflows`."""
 
+import gc
 import io
 import sys
 from typing import Annotated, NoReturn
@@ -58,6 +59,7 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # the default makes full passes over objects that all stay alive
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is not UTF-8 by default
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
