@@ -39,6 +39,7 @@ class Shouter(Translator):
             yield Translation(text.upper(), 0, tuple(others), words=tuple(rated))
 
     def translate_marked(self, segments, **options):
+        self.batches.append(list(segments))
         for parts in segments:
             yield MarkedTranslation(tuple(p.upper() if isinstance(p, str) else p for p in parts), 1)
 

@@ -82,8 +82,8 @@ def test_new_text_gives_up_the_request_for_the_old(visit, serve, shouter):
 
 
 def test_the_key_is_asked_for_and_dropped_files_come_back(visit, serve, shouter):
-    page = visit(serve(shouter, api_key="sesame"))
-    for key, problem in (("wrong", "The API key is wrong."), ("sesame", "")):
+    page = visit(serve(shouter, api_key="芝麻"))
+    for key, problem in (("wrong", "The API key is wrong."), ("芝麻", "")):
         page.get_by_label("This server needs an API key").fill(key)
         page.keyboard.press("Enter")
         expect(page.locator("#problem")).to_have_text(problem)

@@ -1,6 +1,7 @@
 """Cutting work into slices loses nothing, and mixes nothing up."""
 
 import asyncio
+import sys
 
 import pytest
 from hypothesis import given
@@ -35,6 +36,14 @@ def test_a_long_text_keeps_its_alternatives_and_doubts(serve, shouter):
     assert doubted == ["MAYBE"] * 500
 
 
+def test_a_long_paragraph_goes_in_slices_outside_its_spans(serve, shouter):
+    words = " ".join(["viele worte."] * 1_000)
+    html = f"<p>{words} <b>{words}</b> {words}</p>"
+    expected = html.replace(words, words.upper())
+    assert serve(shouter).text(html, format="html") == expected
+    assert len(shouter.batches) > 5
+
+
 def doubled(items):
     return [2 * item for item in items]
 
@@ -60,6 +69,7 @@ def test_each_job_gets_its_own_results(jobs):
     assert asyncio.run(worked(jobs)) == [task(items) for task, items in jobs]
 
 
-def test_a_task_that_loses_a_result_fails():
-    with pytest.raises(ValueError, match="shorter"):
-        asyncio.run(worked([(lambda items: items[1:], [1, 2])]))
+@pytest.mark.parametrize("task", [lambda items: items[1:], lambda _: next(iter([])), sys.exit])
+def test_a_broken_task_fails_instead_of_shifting_answers_or_hanging(task):
+    with pytest.raises((ValueError, RuntimeError)):
+        asyncio.run(worked([(task, [1, 2])]))

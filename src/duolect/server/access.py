@@ -24,12 +24,15 @@ def check_key(settings: ServerSettings, request: Request, parameters: Mapping[st
     if settings.api_key is None:
         return
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    given = parameters.get("api_key") or (token.strip() if scheme.lower() == "bearer" else "")
+    bearer = (
+        token.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
+    )  # as it was sent
+    given = str(parameters.get("api_key") or "").encode() or bearer
     is_openai = request.scope["path"].startswith(OPENAI_PREFIX)
     if not given:
         advice = "Send it as api_key, or as a bearer token."
         raise Refusal(401 if is_openai else 400, f"This server needs an API key. {advice}")
-    if not hmac.compare_digest(str(given).encode(), settings.api_key.get_secret_value().encode()):
+    if not hmac.compare_digest(given, settings.api_key.get_secret_value().encode()):
         raise Refusal(401 if is_openai else 403, "The API key is wrong.")
 
 

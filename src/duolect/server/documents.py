@@ -1,6 +1,5 @@
 """Files and HTML: taken apart in a thread, translated by the worker, and put together again."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NoReturn, TypeVar
@@ -10,8 +9,8 @@ from duolect.models.direction import Direction
 from duolect.server.chains import Chain
 from duolect.server.intake import SHORT
 from duolect.server.parameters import Upload, check_length
-from duolect.server.privacy import request_thread
 from duolect.server.settings import ServerSettings
+from duolect.server.threads import RequestThread
 from duolect.server.translating import prose, translate_segments
 from duolect.server.worker import Worker
 from duolect.translation.markup import Marked
@@ -32,7 +31,7 @@ class Documents:
 
     def __init__(self, worker: Worker, settings: ServerSettings) -> None:
         self._worker, self._settings = worker, settings
-        self._short, self._long = request_thread(), request_thread()
+        self._short, self._long = RequestThread(), RequestThread()
 
     async def translate_file(self, file: Upload, chain: Chain, direction: Direction) -> bytes:
         def rewrite(translate: Translate) -> bytes:
@@ -64,8 +63,7 @@ class Documents:
         return await self._in_thread(lambda: [rewrite(look_up) for rewrite in rewrites], size)
 
     async def _in_thread(self, work: Callable[[], Result], size: int) -> Result:
-        thread = self._long if size > SHORT else self._short
-        return await asyncio.get_running_loop().run_in_executor(thread, work)
+        return await (self._long if size > SHORT else self._short).run(work)
 
 
 def _html(fragments: Sequence[str]) -> list[Rewrite[str]]:

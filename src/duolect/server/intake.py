@@ -115,4 +115,6 @@ async def _while_connected(receive: Receive) -> AsyncIterator[None]:
             finally:
                 watcher.cancel()
     except TimeoutError:
-        raise ClientDisconnect from None
+        if patience.expired():
+            raise ClientDisconnect from None
+        raise

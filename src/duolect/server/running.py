@@ -11,9 +11,9 @@ import uvicorn
 
 from duolect.errors import InputError
 from duolect.server.app import build_app
-from duolect.server.privacy import keep_requests_out_of_logs
 from duolect.server.reloading import Library
 from duolect.server.settings import ServerSettings
+from duolect.server.threads import keep_requests_out_of_logs
 
 _MAX_HEAD_BYTES = 250_000  # some clients put the whole text in the query string
 _KEEP_ALIVE_SECONDS = 75  # longer than clients keep theirs, so that they are the ones to close

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from duolect.server.chains import Chain
 from duolect.server.worker import SLICE, Worker
 from duolect.text.splitting import space_between
-from duolect.translation.markup import Marked, MarkedTranslation
+from duolect.translation.markup import Marked, MarkedTranslation, Tag
 from duolect.translation.results import Translation
 
 # As much as fits a slice, up to the best place for a cut. Abbreviations are short, so a stop after
@@ -61,12 +61,28 @@ async def translate_texts(
 async def translate_segments(
     segments: Sequence[Marked], chain: Chain, worker: Worker
 ) -> list[MarkedTranslation]:
-    return await worker.run(_Segments(chain), segments, lambda segment: len(prose(segment)))
+    cut = list(map(_marked_passages, segments))
+    sources = list(itertools.chain.from_iterable(cut))
+    found = iter(await worker.run(_Segments(chain), sources, lambda each: len(prose(each))))
+    return [_joined_marked(list(itertools.islice(found, len(own)))) for own in cut]
 
 
 def passages(text: str) -> list[str]:
     """The text in parts that can take their turns one by one."""
     return _PASSAGE.findall(text) or [text]
+
+
+def _marked_passages(segment: Marked) -> list[Marked]:
+    """A span is never cut, since its two tags must be placed together."""
+    cut: list[list[str | Tag]] = [[]]
+    depth = 0
+    for part in segment:
+        if isinstance(part, Tag):
+            depth += (part.kind == "open") - (part.kind == "close")
+        first, *others = [part] if isinstance(part, Tag) or depth else passages(part)
+        cut[-1].append(first)
+        cut += ([other] for other in others)
+    return list(map(tuple, cut))
 
 
 def prose(segment: Marked) -> str:
@@ -88,12 +104,17 @@ def _joined(parts: list[Translation]) -> Answer:
     return Answer(best, others, words)
 
 
+def _joined_marked(found: list[MarkedTranslation]) -> MarkedTranslation:
+    parts = list(found[0].parts)
+    for before, after in itertools.pairwise(each.parts for each in found):
+        parts += filter(None, [_gap(prose(before), prose(after)), *after])
+    return min(found, key=lambda each: each.confidence)._replace(parts=tuple(parts))
+
+
 def _spaced(texts: list[str]) -> list[str]:
+    return [*(both[0] + _gap(*both) for both in itertools.pairwise(texts)), texts[-1]]
+
+
+def _gap(before: str, after: str) -> str:
     """Chinese is cut where there is no space, but its translation may need one there."""
-    spaced = (
-        text + space_between(text, following)
-        if text[-1:].strip() and following[:1].strip()
-        else text
-        for text, following in itertools.pairwise(texts)
-    )
-    return [*spaced, texts[-1]]
+    return space_between(before, after) if before[-1:].strip() and after[:1].strip() else ""

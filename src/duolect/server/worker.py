@@ -10,12 +10,11 @@ import contextlib
 import itertools
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from duolect.server.metrics import Metrics
-from duolect.server.privacy import request_thread
+from duolect.server.threads import RequestThread
 
 SLICE = 4_000  # characters in a turn
 _LEAST_SIZE = 10  # even an empty text takes some work
@@ -51,7 +50,7 @@ class Worker:
     """Only tasks run in its thread. All else happens in the event loop, so nothing is locked."""
 
     def __init__(self, metrics: Metrics) -> None:
-        self._metrics = metrics
+        self._metrics, self._thread = metrics, RequestThread()
         self._jobs: list[_Job] = []  # the one that has waited longest for a turn comes first
         self._arrival = asyncio.Event()
 
@@ -73,18 +72,23 @@ class Worker:
 
     async def work(self) -> None:
         """Take turns until cancelled."""
-        with request_thread() as thread:
-            for turn in itertools.count():
-                while not (waiting := self._waiting()):
-                    await self._next_arrival()
-                first = waiting[0] if turn % 2 else min(waiting, key=lambda job: job.left)
-                self._jobs.remove(first)
-                self._jobs.append(first)
-                batch, start = _batch_around(first, waiting), time.perf_counter()
-                await self._serve(batch, thread)
-                seconds = time.perf_counter() - start
-                self._metrics.work_seconds.inc(seconds)
-                await self._gather(sum(job.answer.done() for job in batch), seconds)
+        for turn in itertools.count():
+            while not self._waiting():
+                await self._next_arrival()
+            start = time.perf_counter()
+            answered = await self._take_turn(is_for_shortest=turn % 2 == 0)
+            seconds = time.perf_counter() - start
+            self._metrics.work_seconds.inc(seconds)
+            await self._gather(answered, seconds)
+
+    async def _take_turn(self, *, is_for_shortest: bool) -> int:
+        """Serve a batch, and say how many jobs it finished."""
+        waiting = self._waiting()
+        first = min(waiting, key=lambda job: job.left) if is_for_shortest else waiting[0]
+        self._jobs.remove(first)
+        self._jobs.append(first)
+        await self._serve(batch := _batch_around(first, waiting))
+        return sum(job.answer.done() for job in batch)
 
     def _waiting(self) -> list[_Job]:
         return [job for job in self._jobs if not job.answer.done()]
@@ -93,18 +97,17 @@ class Worker:
         self._arrival.clear()
         await self._arrival.wait()
 
-    async def _serve(self, batch: list[_Job], thread: ThreadPoolExecutor) -> None:
+    async def _serve(self, batch: list[_Job]) -> None:
         slices = [job.next_slice() for job in batch]
         items = list(itertools.chain.from_iterable(slices))
         self._metrics.batch_texts.observe(len(items))
         try:
-            loop = asyncio.get_running_loop()
-            results = iter(await loop.run_in_executor(thread, _run, batch[0].task, items))
+            results = iter(await self._thread.run(lambda: _run(batch[0].task, items)))
         except Exception as error:
             # An error may quote a text, so it goes only to the job that causes it when alone.
             for job in batch:
                 if len(batch) > 1:
-                    await self._serve([job], thread)
+                    await self._serve([job])
                 elif not job.answer.done():
                     job.answer.set_exception(error)
             return

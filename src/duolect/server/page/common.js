@@ -15,7 +15,8 @@ export function showProblem(error) {
 // A GET without a body, or else a POST. Paths are relative, so a proxy may add a prefix.
 export async function ask(path, body, signal) {
   const key = sessionStorage.getItem("key");
-  const headers = key ? { Authorization: `Bearer ${key}` } : {};
+  const bytes = (text) => String.fromCharCode(...new TextEncoder().encode(text));
+  const headers = key ? { Authorization: `Bearer ${bytes(key)}` } : {};
   if (body && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
