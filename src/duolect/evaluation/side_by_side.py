@@ -5,9 +5,8 @@ import io
 import json
 from collections.abc import Sequence
 
+from duolect.corpus.writing import inert
 from duolect.evaluation.scoring import Scoring
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def side_by_side(sources: Sequence[str], scoring: Scoring, suffix: str) -> str:
@@ -29,8 +28,6 @@ def side_by_side(sources: Sequence[str], scoring: Scoring, suffix: str) -> str:
 
 
 def _cell(value: str | float) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     if not isinstance(value, str):
         return f"{value:.2f}"
-    text = value.replace("\r", " ").replace("\t", " ")
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return inert(value.replace("\r", " ").replace("\t", " "))
