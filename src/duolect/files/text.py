@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import chardet
-
 from duolect.errors import InputError
 from duolect.files.opening import BLOCK_BYTES, Member, byte_blocks
 
@@ -23,6 +21,7 @@ _DECLARATION = re.compile(
     re.IGNORECASE,
 )
 _DECLARED_WITHIN = 10_000  # bytes
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030"}  # what files so labelled really hold
 
 
@@ -91,6 +90,10 @@ def _declared_encoding(first: bytes) -> str | None:
 
 
 def _encoding_of(sample: bytes, name: str, declared: str | None) -> str:
+    if _is_plainly_utf8(sample):  # chardet would take a tenth of a second to agree
+        return "utf-8"
+    import chardet
+
     found = chardet.detect(sample, prefer_superset=True, max_bytes=BLOCK_BYTES)["encoding"] or ""
     if found.lower().startswith(("utf-16", "utf-32")):
         return found
@@ -106,6 +109,15 @@ def _encoding_of(sample: bytes, name: str, declared: str | None) -> str:
         raise InputError(f"{name} does not look like text. If it is, name its --encoding.")
     log.info("Reading %s as %s. If that is wrong, name its --encoding.", name, found)
     return found
+
+
+def _is_plainly_utf8(sample: bytes) -> bool:
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(sample)
+    except UnicodeDecodeError:
+        return False
+    # A last byte alone may be a legacy accent. UTF-16 with no mark is valid, but full of controls.
+    return sample[-1:].isascii() and not _CONTROL.search(sample)
 
 
 def _known(encoding: str) -> str:
