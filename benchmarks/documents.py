@@ -23,7 +23,7 @@ from duolect.documents import translate_document
 from duolect.models.direction import Direction
 from duolect.translation.markup import MarkedTranslation
 
-bench = Bench(__doc__, model="en-zh", parts=["kept", "speed", "memory"], lines=[1_000, 1_000_000])
+bench = Bench(__doc__, model="en-zh", parts=["kept", "speed", "memory"], lines=[10_000, 1_000_000])
 KEPT = re.compile(r"%(?:\d\$|\(\w+\))?[-.\d]*l{0,2}[sdiuf@]|\{\w*\}|</?\w+[^<>]*>|[0-9]+")
 
 
@@ -111,8 +111,8 @@ def samples(lines):
 
 
 def capitals(segments):
+    words = functools.partial(re.sub, "^[A-Za-z]+", lambda found: found[0].upper())
     for parts in segments:
-        words = functools.partial(re.sub, "^[A-Za-z]+", lambda found: found[0].upper())
         yield MarkedTranslation(tuple(words(p) if isinstance(p, str) else p for p in parts), 1.0)
 
 
@@ -126,14 +126,14 @@ def speed():
 
 
 def memory():
-    """A hundred lines come again and again, so that the model has little to do."""
-    block = "\n".join([*bench.lines("multi30k/val", "en")[:100], ""]).encode()
+    """Nine lines come again and again, so the model has little to do. The tenth is a new number."""
+    block = "\n".join(bench.lines("multi30k/val", "en")[:9])
     show("Lines through a pipe", "Peak memory, MB")
     for count in bench.options.lines:
         command = bench.command("translate", bench.options.model, "--beam", 1)
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
-            for _ in range(count // 100):
-                process.stdin.write(block)
+            for number in range(count // 10):
+                process.stdin.write(f"{block}\n{number}\n".encode())
             process.stdin.close()
             show(f"{count:,}", os.wait4(process.pid, 0)[2].ru_maxrss // 1024)
 

@@ -35,7 +35,7 @@ def test_a_document_is_known_by_its_suffix(model, pairs, manual, tmp_path, capsy
 
 
 def test_the_command_takes_a_document_on_standard_input(model_folder, model, pairs, manual):
-    options = "--source", "de", "--format", "md", "--engine", "torch"
+    options = "--source", "de", "--format", "md", "--device", "cpu"
     done = run("translate", model_folder, *options, stdin=manual.read_bytes())
     assert done.stdout == expected(model, pairs)
     assert "Segments translated: 2." in done.stderr
