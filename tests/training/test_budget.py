@@ -1,6 +1,8 @@
+import math
+
 import pytest
 
-from duolect.training.budget import Budget, rate_scale
+from duolect.training.budget import Budget, average_share, rate_scale
 from duolect.training.progress import Progress
 from duolect.training.settings import TrainingSettings
 
@@ -47,3 +49,9 @@ def test_the_halving_schedule_halves_five_times_in_the_cool_down():
     settings = TrainingSettings(warm_up=0, cool_down=0.5, schedule="halving")
     rates = [rate_scale(done, settings) for done in (0.1, 0.49, 0.55, 0.65, 0.99)]
     assert rates == [1, 1, 1 / 2, 1 / 4, 1 / 32]
+
+
+def test_the_average_has_forgotten_the_first_weights_by_an_early_validation():
+    shares = [average_share(n / 1000, (n + 1) / 1000, TrainingSettings()) for n in range(1000)]
+    assert math.prod(1 - share for share in shares[50:100]) < 0.05
+    assert shares[-1] == pytest.approx(0.001 / 0.05)

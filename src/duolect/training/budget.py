@@ -7,6 +7,7 @@ from duolect.training.progress import Progress
 from duolect.training.settings import TrainingSettings
 
 _HALVINGS = 5
+_SPANS_AT_FIRST = 5
 _LEAST_TRAINING_SHARE = 0.25  # of a budget in minutes, even if preparation used it all
 
 
@@ -59,3 +60,9 @@ def rate_scale(done: float, settings: TrainingSettings) -> float:
     if settings.schedule == "halving" and falling < 1:
         falling = 0.5 ** math.ceil(_HALVINGS * (1 - falling))
     return min(rising, 1, falling)
+
+
+def average_share(before: float, done: float, settings: TrainingSettings) -> float:
+    """Of a step's weights in the running average, whose span starts short to forget the start."""
+    span = min(settings.averaging, done / _SPANS_AT_FIRST)
+    return min(1, (done - before) / span) if span else 1

@@ -17,7 +17,7 @@ from duolect.models.manifest import Validation
 from duolect.models.seq2seq import Network
 from duolect.training.adapting import merged, restrict
 from duolect.training.batching import BatchStream, arranger_for
-from duolect.training.budget import Budget, rate_scale
+from duolect.training.budget import Budget, average_share, rate_scale
 from duolect.training.checkpoint import load_checkpoint, save_checkpoint
 from duolect.training.interrupts import deferred_interrupt
 from duolect.training.learner import Learner
@@ -134,7 +134,7 @@ class Trainer:
         self._accumulate({number: self._stream.batch(layouts[number]) for number in own})
         self._learner.update(
             rate_scale((progress.done + done) / 2, settings) / 2**progress.recoveries,
-            min(1, (done - progress.done) / settings.averaging) if settings.averaging else 1.0,
+            average_share(progress.done, done, settings),
         )
         progress.done, progress.seconds = done, self.budget.seconds()
         self._last_step_seconds = time.monotonic() - began
