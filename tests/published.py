@@ -25,7 +25,6 @@ SMALL = {
     "decoder_layerdrop": 0.0,
     "init_std": 0.1,
 }
-_NLLB_NAMES = {"de": "deu_Latn", "en": "eng_Latn"}
 
 
 class Published(NamedTuple):
@@ -39,14 +38,15 @@ class Published(NamedTuple):
         self.tokenizer.save_pretrained(folder)
         return folder
 
-    def inputs(self, sources, targets=None, direction=("de", "en")):
+    def inputs(self, sources, targets=None):
+        """From German into English."""
         tokenizer = self.tokenizer
         if isinstance(tokenizer, transformers.NllbTokenizer):
-            tokenizer.src_lang, tokenizer.tgt_lang = map(_NLLB_NAMES.get, direction)
+            tokenizer.src_lang, tokenizer.tgt_lang = "deu_Latn", "eng_Latn"
         elif isinstance(tokenizer, transformers.M2M100Tokenizer):
-            tokenizer.src_lang, tokenizer.tgt_lang = direction
+            tokenizer.src_lang, tokenizer.tgt_lang = "de", "en"
         elif tokenizer.supported_language_codes:
-            sources = [f">>{_NLLB_NAMES[direction[1]][:3]}<< {text}" for text in sources]
+            sources = [f">>eng<< {text}" for text in sources]
         batch = tokenizer(sources, text_target=targets, padding=True, return_tensors="pt")
         if targets:
             pad = tokenizer.pad_token_id
@@ -56,26 +56,41 @@ class Published(NamedTuple):
             batch["labels"][batch["labels"] == pad] = -100
         return batch
 
-    def translate(self, sources, direction=("de", "en"), beam=1, limit=40):
-        batch, forced = self.inputs(sources, None, direction), {}
-        if not isinstance(self.tokenizer, transformers.MarianTokenizer):
-            forced = {
-                "forced_bos_token_id": self.inputs(["a"], ["a"], direction)["labels"][0, 0].item()
-            }
-        ids = self.model.generate(**batch, **forced, num_beams=beam, max_new_tokens=limit)
-        end = self.model.config.eos_token_id
-        texts = [row[: [*row, end].index(end)] for row in ids[:, 1 + len(forced) :].tolist()]
+    def ids(self, sources, targets):
+        batches = (self.inputs([a], [b]) for a, b in zip(sources, targets, strict=True))
+        return [(each["input_ids"][0].tolist(), each["labels"][0].tolist()) for each in batches]
+
+    @torch.no_grad()
+    def log_probs(self, sources, targets):
+        """Of each target token after the language tag."""
+        batch = self.inputs(sources, targets)
+        labels, first = batch["labels"], not self._is_marian
+        scores = self.model(**batch).logits.log_softmax(-1)
+        gold = scores.gather(-1, labels.clamp(min=0)[..., None])[..., 0]
+        return [row[ids >= 0][first:].tolist() for row, ids in zip(gold, labels, strict=True)]
+
+    @property
+    def _is_marian(self):
+        return isinstance(self.tokenizer, transformers.MarianTokenizer)
+
+    def translate(self, sources, beam=1, limits=None):
+        """`limits` are the most tokens for each text, without its end."""
+        limits = limits or [40] * len(sources)
+        batch, forced = self.inputs(sources), {}
+        if not self._is_marian:
+            forced["forced_bos_token_id"] = self.ids(["a"], ["a"])[0][1][0]
+        ids = self.model.generate(**batch, **forced, num_beams=beam, max_new_tokens=max(limits) + 2)
+        end, rows = self.model.config.eos_token_id, ids[:, 1 + len(forced) :].tolist()
+        texts = [row[: min(n, [*row, end].index(end))] for row, n in zip(rows, limits, strict=True)]
         return self.tokenizer.batch_decode(texts, skip_special_tokens=True)
 
-    def train(self, pairs, steps, *, both_ways=False, batch=12, rate=0.007):
+    def train(self, pairs, steps, *, batch=12, rate=0.007):
         optimiser = torch.optim.Adam(self.model.train().parameters(), rate, fused=True)
         for step in range(steps):
             optimiser.param_groups[0]["lr"] = rate * min(10 * (step + 1) / steps, 1 - step / steps)
             chosen = [pairs[number] for number in torch.randint(len(pairs), (batch,))]
-            sides, direction = [list(side) for side in zip(*chosen, strict=True)], ("de", "en")
-            turn = -1 if both_ways and step % 2 else 1
             optimiser.zero_grad()
-            self.model(**self.inputs(*sides[::turn], direction[::turn])).loss.backward()
+            self.model(**self.inputs(*map(list, zip(*chosen, strict=True)))).loss.backward()
             optimiser.step()
         self.model.eval()
         return self
@@ -94,7 +109,11 @@ def write_splitter(path, texts, size, kind):
         minloglevel=2,
     )
     path.write_bytes(saved.getvalue())
-    processor = sentencepiece.SentencePieceProcessor(model_proto=saved.getvalue())
+    return _pieces_in(path)
+
+
+def _pieces_in(path):
+    processor = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
     return processor.id_to_piece(list(range(3, processor.get_piece_size())))
 
 
@@ -138,10 +157,10 @@ def marian(work, pairs=PAIRS, size=200, *, tags=(), separate=False, **shape):
     return Published(model, tokenizer)
 
 
-def m2m100(work, pairs=PAIRS, size=300, **shape):
-    pieces = _shared_splitter(work, pairs, size)
+def m2m100(work, pairs=PAIRS, size=300, *, splitter=None, **shape):
+    pieces = _pieces_in(splitter) if splitter else _shared_splitter(work, pairs, size)
     count = _write_ids(work / "vocab.json", ["<s>", "<pad>", "</s>", "<unk>", *sorted(pieces)])
-    files = str(work / "vocab.json"), str(work / "sentencepiece.bpe.model")
+    files = str(work / "vocab.json"), str(splitter or work / "sentencepiece.bpe.model")
     return _fairseq(transformers.M2M100Tokenizer(*files), count + 108, shape)
 
 

@@ -3,7 +3,6 @@
 from functools import partial
 
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from published import PAIRS, m2m100, marian, nllb
@@ -55,28 +54,21 @@ def test_any_text_gets_the_same_ids(both):
 
     @given(st.lists(words, min_size=1).map(" ".join))
     def check(text):
-        expected = theirs.inputs([text], [text])
-        assert route.encode([text]) == expected["input_ids"].tolist()
-        assert route.codec.encode_targets([text], route.direction) == expected["labels"].tolist()
+        ours = route.encode([text])[0], route.codec.encode_targets([text], route.direction)[0]
+        assert [ours] == theirs.ids([text], [text])
 
     check()
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@torch.no_grad()
 def test_log_probabilities_agree(both, engine):
     theirs, folder = both
     route = duolect.load(folder, engine=engine).route(**WAY)
     sources, targets = [*GERMAN, " ".join(GERMAN)], [*ENGLISH, " ".join(ENGLISH)]
-    batch = theirs.inputs(sources, targets)
-    labels = batch["labels"]
-    all_scores = theirs.model(**batch).logits.log_softmax(-1)
-    expected = all_scores.gather(-1, labels.clamp(min=0)[..., None])[..., 0]
     encoded = route.codec.encode_targets(targets, route.direction)
     found = route.log_probs(list(map(Example, route.encode(sources), encoded)))
-    tags = len(route.codec.target_prefix(route.direction))
-    for ours, row, ids in zip(found, expected, labels, strict=True):
-        assert ours == pytest.approx(row[ids >= 0][tags:].tolist(), abs=1e-4)
+    for ours, expected in zip(found, theirs.log_probs(sources, targets), strict=True):
+        assert ours == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("engine", ENGINES)

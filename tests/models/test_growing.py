@@ -121,6 +121,30 @@ def test_marks_that_a_published_model_lacks_are_left_out_until_it_grows(tmp_path
     assert marked == [codec.source.control_id("<synthetic>"), *plain[0]]
 
 
+def test_an_imported_model_is_tuned_to_write_a_new_script(tmp_path):
+    start = duolect.import_model(m2m100(tmp_path).save(tmp_path / "saved"), out=tmp_path / "start")
+    for language, lines in {"de": TEXTS["de"][:200], "ka": GEORGIAN[:1] * 200}.items():
+        (tmp_path / f"new.{language}").write_text("\n".join(lines), "utf-8")
+    tuned = duolect.train(
+        tmp_path / "new",
+        source="de",
+        target="ka",
+        out=tmp_path / "tuned",
+        from_model=start,
+        valid=tmp_path / "new",
+        steps=30,
+        device="cpu",
+        settings={
+            "adam_rate": 0.02,
+            "batch_tokens": 128,
+            "validations": 1,
+            "clean": False,
+            "keep": "overlap",
+        },
+    )
+    assert tuned.translate("Der Hund läuft.", source="de", target="ka") == GEORGIAN[0]
+
+
 def test_a_new_tag_starts_as_that_of_a_related_language(tmp_path):
     old = native(tmp_path, "subwords", DE_EN, DE_EN.reversed())
     grown = old.grow({}, DE_EN, DE_LB)

@@ -163,7 +163,7 @@ def test_only_a_model_is_replaced_and_only_if_that_is_allowed(saved, tmp_path):
         ("x", ("fr+es", "en"), "", {}, ["fr-en", "es-en"]),
         ("x", ("roa", "eng"), "[it, ca, en]", {}, ["it-en", "ca-en"]),
         ("x", ("roa", "eng"), "[it, ca, en]", {"source": "Catalan"}, ["ca-en"]),
-        ("x", ("mul", "eng"), "", {"source": "fi,hu"}, ["fi-en", "hu-en"]),
+        ("x", ("fiu", "eng"), "", {"source": "fi,hu"}, ["fi-en", "hu-en"]),
         ("opus-mt-tc-big-fi-en", ("models/fi", None), "", {}, ["fi-en"]),
         ("x", (None, None), "", {}, ["source-target"]),
         ("x", (None, None), "", {"source": "qaa", "target": "en"}, ["qaa-en"]),

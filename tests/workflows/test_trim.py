@@ -69,7 +69,7 @@ def test_one_way_of_a_model_that_was_trained_here_translates_as_before(
     [
         ({"target": "fr"}, "does not write fr"),
         ({"source": "de", "target": "de"}, "None of the model's directions"),
-        ({"mono": {"fr": "text.fr"}}, "--mono names fr"),
+        ({"mono": {"fr": "text.fr"}}, "Name text in de or en"),
     ],
 )
 def test_a_wrong_language_is_named(model_folder, tmp_path, options, message):

@@ -63,21 +63,12 @@ def trim(
         out=out,
         source=source,
         target=target,
-        mono=_by_language(mono or []),
+        mono=mono or [],
         encoding=encoding,
         overwrite=overwrite,
     )
     if as_json:
         show_json(trimmed)
-
-
-def _by_language(given: list[str]) -> dict[str, list[str]]:
-    files: dict[str, list[str]] = {}
-    for language, is_named, file in (each.partition("=") for each in given):
-        if not is_named:
-            raise duolect.InputError(f"Give --mono as LANG=FILE, not as {language!r}.")
-        files.setdefault(language, []).append(file)
-    return files
 
 
 COMMANDS: tuple[options.Command, ...] = (import_model, trim)

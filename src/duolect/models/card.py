@@ -13,6 +13,8 @@ def model_card(manifest: Manifest) -> str:
         for name, network in manifest.networks.items()
     ]
     sections = [*_opening(manifest), _table(("Network", "Architecture", "Parameters"), networks)]
+    if len(languages := manifest.languages) > 2:
+        sections += ["## Languages", _plain(", ".join(sorted(languages)))]
     if manifest.origin:
         sections += _origin_sections(manifest.origin)
     if manifest.training:

@@ -65,7 +65,8 @@ class Pieces(SpeltVocabulary):
 
     def split(self, texts: Sequence[str]) -> list[list[str]]:
         """The pieces of each text. A run of unknown characters is one piece."""
-        return self._processor.encode(list(texts), out_type=str, num_threads=1)
+        # One at a time, because a list makes SentencePiece start a thread.
+        return [self._processor.encode(text, out_type=str) for text in texts]
 
     def encode_all(self, texts: Sequence[str], language: str = "") -> list[list[int]]:
         find, unknown = self._ids.get, self.unknown_id

@@ -3,8 +3,8 @@
 import codecs
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 
 import regex
 
@@ -46,7 +46,15 @@ class SpeltVocabulary(Vocabulary):
         """The SentencePiece model that cuts text into pieces."""
 
     def spell(self, ids: Sequence[int]) -> list[str]:
+        tokens = list(map(self._text_of, ids))
+        if "\ufffd" not in tokens:
+            return tokens
         return spelt([bytes_of(self.pieces[token]) for token in ids])
+
+    @cached_property
+    def _text_of(self) -> Callable[[int], str]:
+        """The text of an id, or U+FFFD if it is a part of a character."""
+        return cache(lambda token: bytes_of(self.pieces[token]).decode(errors="replace"))
 
     def join(self, tokens: Sequence[str], language: str = "") -> str:
         return "".join(tokens).removeprefix(" ")

@@ -96,7 +96,8 @@ class Subwords(SpeltVocabulary):
             self._known = {}
         known, sentences = self._known, [text.split(" ") for text in texts]
         new = list(set(chain.from_iterable(sentences)).difference(known))
-        encoded = self._processor.encode([" " + word for word in new], num_threads=1)
+        # Given a list, even an empty one, SentencePiece starts a thread, which costs far more.
+        encoded = (self._processor.encode(" " + word) for word in new)
         for word, ids in zip(new, encoded, strict=True):
             known[word] = tuple(self._encode_with_marks(" " + word) if SPACE_MARK in word else ids)
         return [list(chain.from_iterable(map(known.__getitem__, words))) for words in sentences]

@@ -4,7 +4,8 @@ Characters and bytes always stay, so whatever could be read and written before s
 a dropped piece spelt is then spelt with shorter ones.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 import regex
@@ -17,7 +18,8 @@ from duolect.text.splitter import Splitter
 from duolect.text.subwords import Subwords
 
 _RUN_LENGTHS = (6, 4, 3, 2)  # characters, from the strictest test to the mildest
-_MOST_MISSED = 1 / 1_000  # of the tokens of new text
+_MOST_MISSED = 1 / 300  # of the tokens of new text
+_COMMON_SHARE = 0.1  # of a script's pieces: the commonest serve any subject, so they always stay
 _HELD_OUT = 5  # one text in this many
 _MIXED_SCRIPTS = {"Hans": "Han", "Hant": "Han", "Jpan": "Han Hira Kana", "Kore": "Hang Han"}
 _SPECIAL_IDS = ("pad_id", "unknown_id", "start_id", "end_id")
@@ -26,24 +28,32 @@ _SPECIAL_IDS = ("pad_id", "unknown_id", "start_id", "end_id")
 def needed_pieces(vocabulary: SpeltVocabulary, language: str, texts: Sequence[str]) -> set[str]:
     """The pieces of several characters that text in `language` is likely to be cut into.
 
-    A piece stays if each of its runs of a few characters occurs in `texts`. Runs are as long as
-    they can be while a held-out part of the texts keeps nearly all its pieces, so a small sample
-    drops less. With too little text, every piece in the language's script stays.
+    With too little text, these are all pieces in its script.
     """
-    pieces, splitter = list(filter(is_merged, vocabulary.pieces)), Splitter(vocabulary.splitter)
+    splitter = Splitter(vocabulary.splitter)
     texts = list(dict.fromkeys(texts))
-    rest = [text for number, text in enumerate(texts) if number % _HELD_OUT]
-    held_out = list(chain.from_iterable(splitter.split(texts[::_HELD_OUT])))
-    if len(held_out) * _MOST_MISSED >= 1:
-        possible = {run for piece in pieces for run in _all_runs(piece)}
-        seen = _runs_in(splitter.normalise(rest), possible)
-        for length in _RUN_LENGTHS:
-            kept = {piece for piece in pieces if seen.issuperset(_runs(piece, length))}
-            lost = set(pieces).difference(kept)
-            if sum(piece in lost for piece in held_out) + 1 <= len(held_out) * _MOST_MISSED:
-                seen |= _runs_in(splitter.normalise(texts[::_HELD_OUT]), possible)
-                return {piece for piece in pieces if seen.issuperset(_runs(piece, length))}
-    return _in_script(pieces, language, "".join(splitter.normalise(texts)))
+    normalised = [text.lower() for text in splitter.normalise(texts)]
+    in_script = _in_script(splitter.pieces, language, "".join(normalised))
+    common = set(in_script[: int(len(in_script) * _COMMON_SHARE)])  # they are in that order
+    held_out = Counter(chain.from_iterable(splitter.split(texts[::_HELD_OUT])))
+    if held_out.total() * _MOST_MISSED < 1:
+        return set(in_script)
+    possible = set(chain.from_iterable(_all_runs(piece.lower()) for piece in in_script))
+    seen = _runs_in([text for n, text in enumerate(normalised) if n % _HELD_OUT], possible)
+    at_risk = {piece: held_out[piece] for piece in in_script if piece in held_out}
+    # A piece stays if each of its runs of a few characters occurs in the texts. Runs are as long
+    # as they can be while a held-out part keeps nearly all its pieces: less text drops less.
+    for length in _RUN_LENGTHS:
+        kept = common | _made_of(seen, at_risk, length)
+        missed = 1 + sum(count for piece, count in at_risk.items() if piece not in kept)
+        if missed <= held_out.total() * _MOST_MISSED:
+            seen |= _runs_in(normalised[::_HELD_OUT], possible)
+            return common | _made_of(seen, in_script, length)
+    return set(in_script)
+
+
+def _made_of(runs: set[str], pieces: Iterable[str], length: int) -> set[str]:
+    return {piece for piece in pieces if runs.issuperset(_runs(piece.lower(), length))}
 
 
 def _runs(text: str, length: int) -> Iterator[str]:
@@ -56,11 +66,11 @@ def _all_runs(text: str) -> Iterator[str]:
 
 
 def _runs_in(texts: list[str], possible: set[str]) -> set[str]:
-    words = {SPACE_MARK + word for text in texts for word in text.split(SPACE_MARK)}
-    return possible.intersection(chain.from_iterable(map(_all_runs, words)))
+    words = set("".join(texts).split(SPACE_MARK))
+    return possible.intersection(chain.from_iterable(_all_runs(SPACE_MARK + w) for w in words))
 
 
-def _in_script(pieces: list[str], language: str, text: str) -> set[str]:
+def _in_script(pieces: list[str], language: str, text: str) -> list[str]:
     """Pieces in the language's usual script, or in the characters that `text` has."""
     script = usual_script(language)
     if not script and not text:
@@ -70,7 +80,7 @@ def _in_script(pieces: list[str], language: str, text: str) -> set[str]:
     scripts = [*_MIXED_SCRIPTS.get(script or "", script or "").split(), "Common", "Inherited"]
     classes = "".join(rf"\p{{Script={name}}}" for name in scripts)
     allowed = regex.compile(f"[{classes}{regex.escape(''.join(set(text)))}]+")
-    return set(filter(allowed.fullmatch, pieces))
+    return [piece for piece in pieces if is_merged(piece) and allowed.fullmatch(piece.lower())]
 
 
 def kept_ids(

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from duolect.files import PathLike
-from duolect.files.cache import cache_folder
+from duolect.files import PathLike, cache_folder
 from duolect.interop.published.hub import HUB_NAME
 from duolect.models.folder import ModelFolder
 

@@ -2,20 +2,21 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from duolect.corpus.monolingual import Monolingual, monolingual_files
 from duolect.corpus.pair import sides_of
 from duolect.corpus.reading import Data, find_corpora
 from duolect.corpus.sampling import sample_of
 from duolect.errors import InputError
-from duolect.files import PathLike, read_lines
+from duolect.files import PathLike
 from duolect.models.direction import Direction, among, described
 from duolect.models.folder import ModelFolder
 from duolect.models.manifest import Manifest
 from duolect.models.trimming import trim_network
-from duolect.text.languages import closest_names, listed_names
+from duolect.text.languages import listed_names
 from duolect.workflows.hub import model_path
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ def trim(
     out: PathLike,
     source: str | Sequence[str] | None = None,
     target: str | Sequence[str] | None = None,
-    mono: Mapping[str, PathLike | Sequence[PathLike]] | None = None,
+    mono: Monolingual = (),
     encoding: str | None = None,
     overwrite: bool = False,
 ) -> Trimmed:
@@ -54,7 +55,7 @@ def trim(
     if before.chat:
         raise InputError(f"{model} is a chatbot, whose vocabulary is already that of its text.")
     directions = among(before.directions, listed_names(source), listed_names(target))
-    texts, networks = _texts(data, mono or {}, directions, encoding), {}
+    texts, networks = _texts(data, mono, directions, encoding), {}
     with new.removed_on_failure():
         for name, stored in before.networks.items():
             if kept := sorted(set(directions).intersection(stored.directions)):
@@ -71,7 +72,7 @@ def trim(
 
 def _texts(
     data: Data | Sequence[Data],
-    mono: Mapping[str, PathLike | Sequence[PathLike]],
+    mono: Monolingual,
     directions: list[Direction],
     encoding: str | None,
 ) -> dict[str, list[str]]:
@@ -86,11 +87,6 @@ def _texts(
         sides = sides_of(sample_of(corpus.pairs(Counter()), _SAMPLE_TEXTS))
         for language, side in zip(corpus.direction, sides, strict=True):
             texts[language] += side
-    for given, files in mono.items():
-        if not (meant := closest_names(given, languages)):
-            raise InputError(f"--mono names {given}, which is not in {described(directions)}.")
-        for file in files if isinstance(files, list | tuple) else [files]:
-            lines = sample_of(read_lines(Path(file), encoding), _SAMPLE_TEXTS)
-            for language in meant:
-                texts[language] += lines
+    for file in monolingual_files(mono, languages, encoding):
+        texts[file.language] += sample_of(file.sentences(), _SAMPLE_TEXTS)
     return texts

@@ -1,6 +1,7 @@
 """Which directions a published model translates."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from duolect.errors import InputError
@@ -14,8 +15,9 @@ _OPUS_NAME = re.compile(r"opus-(?:mt|tatoeba)-(?:tc-[\w-]*?(?:big|base)-)?([^-]+
 
 
 def published_directions(tokenizer: Tokenizer, name: str, card: dict[str, Any]) -> list[Direction]:
-    """M2M100 and NLLB have a tag for each language. Marian has one only for each of several
-    targets, and so the rest comes from the tokenizer's options, the model's name and its card.
+    """M2M100 and NLLB have a tag for each language, but Marian only for each of several targets.
+
+    The rest comes from the tokenizer's options, the model's name and its card.
     """
     tags = tuple(tokenizer.tags(tokenizer.source))
     if tokenizer.family != "Marian":
@@ -28,7 +30,7 @@ def published_directions(tokenizer: Tokenizer, name: str, card: dict[str, Any]) 
         for side, named in zip(UNNAMED, in_name, strict=True)
     )
     targets = tags or target[:1]
-    if len(source) == 1 and len(language_code(source[0])) != 2:  # it may be a family, such as roa
+    if _is_vague(source):
         source = _other_languages(card, [] if source == target else [*target, *targets]) or source
     return Block(tuple(source), tuple(targets)).directions() or [Direction(source[0], targets[0])]
 
@@ -36,13 +38,18 @@ def published_directions(tokenizer: Tokenizer, name: str, card: dict[str, Any]) 
 def chosen_directions(
     published: list[Direction], sources: list[str], targets: list[str]
 ) -> list[Direction]:
-    """The user's names choose among the stated ones, and stand in for a side that has none."""
+    """The user's names choose among the stated ones, and stand in for those that say little."""
     read, written = (tuple(dict.fromkeys(side)) for side in zip(*published, strict=True))
-    if sources and not any(map(is_language, read)):
+    if sources and _is_vague(read):
         published = Block(read := tuple(sources), written).directions()
     if len(targets) == 1 and written == (UNNAMED.target,):
         published = [Direction(source, targets[0]) for source in read]
     return among(published, sources, targets)
+
+
+def _is_vague(names: Sequence[str]) -> bool:
+    """Whether they are one name that may stand for many languages, as `roa` and `mul` do."""
+    return len(names) == 1 and len(language_code(names[0])) != 2
 
 
 def _stated(option: object, in_name: str) -> list[str]:
