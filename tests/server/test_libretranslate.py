@@ -125,6 +125,7 @@ def test_language_codes():
     names = ["zh", "zh-TW", "cmn", "deu_Latn", "German", "pt_br", "sr-Latn", "qaa", "Elvish"]
     codes = ["zh-Hans", "zh-Hant", "zh-Hans", "de", "de", "pt-BR", "sr-Latn", "qaa", "Elvish"]
     assert list(map(public_code, names)) == codes
+    assert list(map(public_code, ["aka_Latn", "twi_Latn", "ace_Arab"])) == ["ak", "tw", "ace-Arab"]
     asked = {"zh": "zh-Hans", "ZT": "zh-Hant", "pb": "pt-BR", "zh-hant": "zh-Hant", "QAA": "qaa"}
     assert {name: served_code(name, set(codes)) for name in asked} == asked
     with pytest.raises(ValueError, match="pt-BR or pt-PT"):

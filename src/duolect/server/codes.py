@@ -1,6 +1,7 @@
 """Languages as LibreTranslate's clients name them."""
 
 import functools
+import re
 from collections.abc import Collection
 
 import langcodes
@@ -18,15 +19,17 @@ def public_code(language: str) -> str:
         return language
     if (code := language_code(language)) == "zh":
         return f"zh-{usual_script(language)}"
-    has_subtags = "-" in language or "_" in language
-    if has_subtags and langcodes.tag_is_valid(language):
-        return langcodes.standardize_tag(language, macro=True)
+    if re.match("twi?(?![a-z])", language):  # the standard folds Twi into Akan; NLLB has both
+        return "tw"
+    if re.search("[-_]", language) and langcodes.tag_is_valid(language):
+        tag = langcodes.standardize_tag(language, macro=True)
+        return tag.replace(f"-{usual_script(code)}", "")
     return code
 
 
 @functools.cache
 def display_name(code: str) -> str:
-    return langcodes.get(code).display_name() if is_language(code) else code
+    return langcodes.get(code, normalize=False).display_name() if is_language(code) else code
 
 
 def served_code(asked: str, served: Collection[str]) -> str:

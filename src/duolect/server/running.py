@@ -1,5 +1,6 @@
 """The running server: a socket, uvicorn in a thread of its own, and a clean stop."""
 
+import asyncio
 import signal
 import socket
 import threading
@@ -42,13 +43,20 @@ class Server:
         self.url = _url(*listener.getsockname()[:2])
         self._uvicorn = uvicorn.Server(config)
         # In a thread, it also runs where the caller has an event loop, as a notebook does.
-        self._thread = threading.Thread(target=self._uvicorn.run, args=([listener],), daemon=True)
+        self._thread = threading.Thread(
+            target=asyncio.run, args=[self._serve(listener)], daemon=True
+        )
         self._thread.start()
         while not self._uvicorn.started:
             self._thread.join(_POLL_SECONDS)
             if not self._thread.is_alive():
                 listener.close()
                 raise RuntimeError("The server could not start.")
+
+    async def _serve(self, listener: socket.socket) -> None:
+        await self._uvicorn.serve([listener])
+        if self._uvicorn.force_exit:  # uvicorn then skips this, and the app ends in a traceback
+            await self._uvicorn.lifespan.shutdown()
 
     def stop(self) -> None:
         """Take no new requests, and wait for the running ones."""
