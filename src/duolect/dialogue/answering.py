@@ -14,12 +14,11 @@ from duolect.dialogue.script import REMEMBERED, Answer, Fact, Turn
 from duolect.dialogue.wording import (
     is_chinese,
     is_question,
+    is_specific,
     key_of,
-    names_in,
     sentences_of,
     speaks_of_bot,
     speaks_of_user,
-    terms_of,
 )
 
 if TYPE_CHECKING:
@@ -71,7 +70,7 @@ class Answering:
             return from_graph
         if is_question(last) and (found := self._quoted(last, situation, is_story)):
             return Finding(found[:most])
-        if is_story or from_graph or self._needs_a_fact(last):
+        if is_story or self._needs_a_fact(last, was_sought=from_graph is not None):
             return Finding([Answer(_NO_FACT[is_chinese(text)])])
         return None if self.talks else Finding([Answer(_NOTED[is_chinese(text)])])
 
@@ -104,9 +103,7 @@ class Answering:
     def _quoted(self, question: str, situation: Situation, is_story: bool) -> list[Answer]:
         if speaks_of_bot(question) and not speaks_of_user(question):
             return []
-        # One common word, as in "What is love?", does not make a question about what was said.
-        is_specific = speaks_of_user(question) or names_in(question) or terms_of(question)[1:]
-        if is_specific and not is_story:
+        if (speaks_of_user(question) or is_specific(question)) and not is_story:
             said = Passages(Fact(REMEMBERED, "", text) for text in situation.remembered())
             if found := said.search(question):
                 return [
@@ -117,12 +114,13 @@ class Answering:
                 return [Answer(str(fact.value), 0.0, (fact,)) for fact in found]
         return []
 
-    def _needs_a_fact(self, sentence: str) -> bool:
+    def _needs_a_fact(self, sentence: str, *, was_sought: bool) -> bool:
         """With knowledge at hand, a question about the world is not left to the network."""
         if not self.talks:
-            return is_question(sentence)
-        if not self.knowledge or self._phrases or not is_question(sentence):
+            return was_sought or is_question(sentence)
+        if not is_question(sentence):
             return False
-        return bool(terms_of(sentence)) and not (
-            speaks_of_bot(sentence) or speaks_of_user(sentence)
-        )
+        if self._phrases or not (self.knowledge or was_sought):
+            return was_sought
+        is_personal = speaks_of_bot(sentence) or speaks_of_user(sentence)
+        return not is_personal and (was_sought or is_specific(sentence))

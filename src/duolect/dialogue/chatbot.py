@@ -98,7 +98,7 @@ class Chatbot(Model):
     def replies(self, conversations: Iterable[Turns], **options: Any) -> list[Reply]:
         """The next turn of each conversation, searched for together. Nothing is kept."""
         asked, situations = checked(ReplyOptions, options), []
-        for conversation in conversations:
+        for conversation in [conversations] if isinstance(conversations, str) else conversations:
             turns = self._turns([conversation] if isinstance(conversation, str) else conversation)
             if not turns or turns[-1].is_reply:
                 raise InputError("A conversation must end with a turn of the user's.")

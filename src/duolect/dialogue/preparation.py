@@ -26,6 +26,7 @@ from duolect.models.example import Example
 from duolect.text.codec import Codec
 from duolect.text.normalisation import Normalisation
 
+_FOR_A_REASONER = "for a reasoner"  # which learns it, so it does not count as left out
 _VOCABULARY_SAMPLE = 100_000  # pairs
 # Some replies come again with no prompt, which teaches how likely a reply is whatever was said.
 _UNPROMPTED_SHARE, _LEAST_UNPROMPTED = 0.04, 1_000
@@ -76,7 +77,7 @@ class ChatPreparation:
     def _pairs(self, corpus: DialogueCorpus, dropped: Counter[str]) -> Iterator[Pair]:
         for exchange in corpus.exchanges(dropped):
             if reason := self._fault(exchange, corpus):
-                dropped[reason] += 1
+                dropped.update([reason] * (reason != _FOR_A_REASONER))
                 continue
             relation, reply = self.syllabus.phrasing(exchange)
             text, context = prompt_for(
@@ -94,7 +95,7 @@ class ChatPreparation:
             and self.syllabus.talks
             and self.syllabus.is_for_a_reasoner(exchange, corpus)
         ):
-            return "taught to a reasoner"
+            return _FOR_A_REASONER
         words = words_of(exchange.reply)
         if len(words) > self.settings.max_words:
             return "too long"

@@ -20,7 +20,7 @@ from duolect.dialogue.prompts import DIRECTION
 from duolect.dialogue.script import Dialogue, Exchange
 from duolect.dialogue.wording import key_of
 from duolect.errors import InputError
-from duolect.files import PathLike, check_archive_size, naming_faults, open_bytes
+from duolect.files import PathLike, check_archive_size, naming_faults, open_bytes, zip_members
 from duolect.text.normalisation import Normalisation
 
 log = logging.getLogger(__name__)
@@ -144,13 +144,7 @@ class DialogueCorpus:
         self._scratch = tempfile.TemporaryDirectory()  # it goes when this corpus does
         folder = Path(self._scratch.name)
         with naming_faults(archive):
-            if zipfile.is_zipfile(archive):
-                with zipfile.ZipFile(archive) as zipped:
-                    sizes = [entry.file_size for entry in zipped.infolist()]
-                    check_archive_size(archive, len(sizes), sum(sizes))
-                    zipped.extractall(folder)  # which keeps every name inside the folder
-            else:
-                _untar(archive, folder)
+            (_unzip if zipfile.is_zipfile(archive) else _untar)(archive, folder)
         return folder
 
 
@@ -163,6 +157,15 @@ def _if_dialogue(path: Path, encoding: str | None) -> Recognised | None:
     except InputError as error:
         log.warning("Passing over a file. %s", error)
     return None
+
+
+def _unzip(archive: Path, folder: Path) -> None:
+    names = [member.inner for member in zip_members(archive)]
+    with zipfile.ZipFile(archive) as zipped:
+        try:
+            zipped.extractall(folder, names)  # which keeps every name inside the folder
+        except RuntimeError as error:  # a password, or a method that Python lacks
+            raise InputError(f"{archive} cannot be read: {error}. Unpack it first.") from None
 
 
 def _untar(archive: Path, folder: Path) -> None:

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _SAMPLE = 20_000  # exchanges of each corpus
 _LEAST = 10  # exchanges that can teach anything
+_STOCK_REMARKS = 3  # such as "OK." and "I see."
 _MOST_HELD_OUT = 1_000
 
 
@@ -113,10 +114,17 @@ class Syllabus:
 
 
 def _are_stories(exchanges: Sequence[Exchange]) -> bool:
-    """Whether most questions have a short answer, and follow statements of the user's."""
-    questions = [each for each in exchanges[:2_000] if is_question(each.prompt)]
+    """Whether most questions follow statements, to which the bot said nothing of its own."""
+    questions, remarks = list[Exchange](), Counter[str]()
+    for each in exchanges[:2_000]:
+        if is_question(each.prompt):
+            questions.append(each)
+        else:
+            remarks[each.reply] += 1
+    stock = sum(count for _, count in remarks.most_common(_STOCK_REMARKS))
     stories = sum(story_of(each) is not None for each in questions)
-    return stories >= max(_LEAST, 0.6 * len(questions))
+    is_terse = remarks.total() - stock <= 0.1 * len(questions)
+    return is_terse and stories >= max(_LEAST, 0.6 * len(questions))
 
 
 def _split(exchanges: list[Exchange]) -> tuple[list[Exchange], list[Exchange]]:

@@ -26,9 +26,9 @@ _POLITENESS = re.compile(
 _NO_SPACE_AFTER_STOP = re.compile(r"(?<=[a-z]{2}\.)(?=[A-Z])")
 
 _LISTS = tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))
-FUNCTION_WORDS, PRONOUNS, _ASKING, _FIRST_PERSON, _SECOND_PERSON = (
+FUNCTION_WORDS, PRONOUNS, _ASKING, _REQUESTS, _FIRST_PERSON, _SECOND_PERSON = (
     frozenset(_LISTS[name].split())
-    for name in ("function", "pronouns", "asking", "first_person", "second_person")
+    for name in ("function", "pronouns", "asking", "requests", "first_person", "second_person")
 )
 
 
@@ -68,10 +68,11 @@ def sentences_of(text: str) -> list[str]:
 
 
 def is_question(text: str) -> bool:
-    first = _WORD.search(text)
+    """Or a request for an answer. "When I was young, I sang." is neither."""
     if _QUESTION_SIGN.search(text):
         return True
-    return first is not None and _folded(first[0]) in _ASKING and not text.endswith("!")
+    first = _folded(word[0]) if (word := _WORD.search(text)) else ""
+    return first in _REQUESTS or (first in _ASKING and not text.endswith((".", "!")))
 
 
 def speaks_of_user(text: str) -> bool:
@@ -87,6 +88,11 @@ def names_in(text: str) -> set[str]:
     words = enumerate(spellings_of(text))
     marked = (word for place, word in words if word[0].isdigit() or (place and word[0].isupper()))
     return set(terms_of(" ".join(marked)))
+
+
+def is_specific(question: str) -> bool:
+    """One common word, as in "What is love?" or "Which one?", gives too little to look up."""
+    return bool(names_in(question) or terms_of(question)[1:])
 
 
 def is_chinese(text: str) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 from duolect.dialogue.chatbot import Chatbot, Conversation, Reply
 from duolect.dialogue.knowledge.base import Sources
 from duolect.dialogue.memory.store import Memory, MemoryFile
+from duolect.dialogue.script import GRAPH
 from duolect.files import PathLike, read_line_blocks, read_lines
 from duolect.workflows.load import opened_chatbot
 
@@ -36,6 +37,8 @@ def chat(
     Each line of `file` begins a new conversation. On standard input, the lines are turns of one.
     """
     bot = opened_chatbot(model, device, threads, knowledge, encoding)
+    if GRAPH in bot.speaker.chat.reasoners and not bot.knowledge:
+        log.warning("This bot learnt to use a graph, but holds no facts. Add --knowledge FILE.")
     store = MemoryFile(memory) if memory else None
     conversation = bot.conversation(memory=store, **options)  # refuses bad options at once
     if file and str(file) != "-":

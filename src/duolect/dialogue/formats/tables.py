@@ -1,6 +1,7 @@
 """A question and its answer on each row."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -25,6 +26,8 @@ def is_workbook(source: Source) -> bool:
 def tables_in(source: Source) -> Iterator[Rows]:
     """The rows that are not blank, of a delimited file or of each visible sheet."""
     if not is_workbook(source):
+        if not re.search(r"[\t,;|]", source.start):
+            raise InputError(f"{source} holds one column. Part the cells with tabs or commas.")
         yield _filled(delimited.cell_rows(source))
         return
     with workbook.worksheets(source) as sheets:

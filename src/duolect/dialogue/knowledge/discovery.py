@@ -14,6 +14,7 @@ from duolect.dialogue.knowledge.questions import MOST_HOPS, Path
 _MOST_NODES = 20_000  # at the end of a path; one that passes so large a hub says little
 _WAYS_FROM_A_MENTION = 8
 _MOST_EXPLANATIONS = 12
+_RIVAL_SHARE = 0.25  # of the best fit; a looser explanation is easier to learn, and would win
 _COST_OF_A_HOP = 0.7  # of two paths that fit as well, the shorter is the likelier
 
 
@@ -50,7 +51,8 @@ class Explorer:
                 fit *= _COST_OF_A_HOP ** sum(len(way.path) - 1 for way in used)
                 paths = tuple(way.path if way else () for way in choice)
                 found.append(Explanation(fit, paths, min(right)))
-        return sorted(found, reverse=True)[:_MOST_EXPLANATIONS]
+        found = sorted(found, reverse=True)[:_MOST_EXPLANATIONS]
+        return [each for each in found if each.fit >= _RIVAL_SHARE * found[0].fit]
 
     def _ways(
         self, start: tuple[int, ...], answers: set[int], nearby: frozenset[int]

@@ -60,7 +60,7 @@ def _is_delimited(source: Source) -> bool:
     for separator in ("\t", "|", ";", ","):
         rows = [line for line in lines if re.search(rf"\S *[{separator}](?:\S|\t)", line)]
         widths = Counter(line.count(separator) for line in rows)
-        is_prose = separator in ";," and any(line.rstrip().endswith(".") for line in rows)
+        is_prose = separator in ";," and any(line.rstrip()[-1] in ".!?。！？" for line in rows)
         if not is_prose and 2 * max(widths.values(), default=0) > len(lines):
             return True
     return False
@@ -113,9 +113,12 @@ def _are_triples(head: list[Sequence[str]], width: int, source: Source) -> bool:
         return False
     if not body or len({subject, *(cells[0] for cells in body)}) <= len(body):
         return True
-    # With each subject once: a column of values is of one kind, and relations are words.
+    # With each subject once, the clue is that relations are seldom numbers or names.
     is_tabular = source.suffix in (".csv", ".xlsx") or len(body) > 20
-    return not is_tabular and not any(cells[1][:1].isdigit() for cells in body)
+    if is_tabular or all(cells[1][:1].isdigit() or cells[1].istitle() for cells in body):
+        return False
+    log.info("Reading %s as triples. If it is a table, call its first column name.", source)
+    return True
 
 
 def _triples(rows: Iterable[Sequence[str]], faults: Counter[str]) -> Triples:

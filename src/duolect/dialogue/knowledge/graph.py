@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, count
 from typing import NamedTuple
 
@@ -56,6 +57,7 @@ class Graph:
         self._by_key: dict[str, tuple[int, ...]] = {}
         for node, key in enumerate(map(key_of, self.names)):
             self._by_key[key] = (*self._by_key.get(key, ()), node)
+        self.mentions = lru_cache(maxsize=1_000)(self._mentions)  # earlier turns are read again
 
     def __len__(self) -> int:
         return len(self._ends) // 2
@@ -65,7 +67,7 @@ class Graph:
         nodes = self._by_key.get(key_of(text), ())
         return tuple(node for node in nodes if self.names[node] == text) or nodes
 
-    def mentions(self, text: str) -> list[Mention]:
+    def _mentions(self, text: str) -> list[Mention]:
         """The names in `text`, in order. Where two overlap, the longer one counts."""
         words, spelt = words_of(text), spellings_of(text)
         found = [

@@ -50,9 +50,11 @@ def learn_graph(
     reasoner, rng = GraphReasoner(_description(lessons)), random.Random(effort.seed)
     numbers = {step: number for number, step in enumerate(reasoner.description.steps)}
     examples = [(lesson, _example(lesson, reasoner, numbers)) for lesson in lessons]
+    explained = [(lesson, example) for lesson, example in examples if lesson.explanations]
 
     def loss_at(step: int) -> Tensor:
-        chosen = rng.choices(examples, k=_BATCH)
+        # Small talk may outnumber the questions by far, so some places are kept for those.
+        chosen = rng.choices(explained, k=_BATCH // 4) + rng.choices(examples, k=_BATCH * 3 // 4)
         batch = [example for _, example in chosen if example.rows]
         decoyed = [
             each for each, _ in chosen if not each.question.mentions or rng.random() < _DECOY_SHARE
@@ -96,7 +98,7 @@ def _example(lesson: Lesson, reasoner: GraphReasoner, numbers: dict[Step, int]) 
     return _Example(
         [reasoner.masked(words, mention) for mention in mentions],
         torch.tensor([[_places(path, numbers) for path in paths] for _, paths in explanations]),
-        torch.tensor([math.log(fit) for fit, _ in explanations]),
+        torch.tensor([2 * math.log(fit) for fit, _ in explanations]),
     )
 
 

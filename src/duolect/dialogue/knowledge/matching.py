@@ -31,7 +31,8 @@ def answers_by_name(question: Question, graph: Graph, most: int) -> list[Answer]
 def _outwards(question: Question, mention: Mention) -> list[str]:
     """In the order of the hops, as in "the age of the son of Ada's brother"."""
     words = question.words
-    return terms_of(" ".join([*words[mention.stop :], *words[: mention.start][::-1]]))
+    ordered = [*words[mention.stop :], *words[: mention.start][::-1]]
+    return [term for word in ordered for term in terms_of(word)]
 
 
 def _holds_name(terms: list[str], question: Question, mention: Mention) -> bool:
@@ -59,7 +60,9 @@ def _paths(
     if path or _is_owner(question, mention):
         named = [link for link in named if link.backwards == (words_of(link.relation)[-1] == "of")]
     for link in sorted(named, key=lambda link: _distance(link, terms)):
-        left = [term for term in terms if term not in _terms(link.relation)]
+        left = list(terms)
+        for term in _terms(link.relation).intersection(terms):
+            left.remove(term)  # once, as there may be a father's father
         longer = (*path, (link,))
         yield left, longer
         yield from _paths(graph, graph.follow(nodes, (link,)), left, question, mention, longer)

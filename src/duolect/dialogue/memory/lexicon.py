@@ -48,6 +48,7 @@ def _statement_keys(text: str) -> list[str]:
 
 class Lexicon(Settings):
     words: tuple[str, ...]  # and the keys of whole answers
+    function_words: frozenset[str]  # as they were known then, since the weights rest on that
     answers: dict[str, str]  # by key, as they are written
     names: frozenset[str]  # words that matter only by where else they stand in a story
     statement_pairs: frozenset[str]
@@ -65,13 +66,14 @@ class Lexicon(Settings):
         fixed = (known | FUNCTION_WORDS) - names
         return cls(
             words=tuple(sorted(known | answers.keys())),
+            function_words=FUNCTION_WORDS & known,
             answers=answers,
             names=frozenset(names),
             statement_pairs=frozenset(p for s in statements for p in _pairs(s, fixed)),
             question_pairs=frozenset(p for q in questions for p in _pairs(q, fixed)),
         )
 
-    @field_serializer("names", "statement_pairs", "question_pairs")
+    @field_serializer("function_words", "names", "statement_pairs", "question_pairs")
     def _in_order(self, values: frozenset[str]) -> list[str]:
         return sorted(values)
 
@@ -88,7 +90,10 @@ class Lexicon(Settings):
         return word not in self._fixed_words
 
     def knows_statement(self, key: str) -> bool:
-        return self._share_among(key, self.statement_pairs) >= _FAMILIAR
+        """Any one word, such as "Hello", has the shape of a name, so some word must be known."""
+        known = self._fixed_words.intersection(key.split())
+        least = _FAMILIAR if known - FUNCTION_WORDS else 1
+        return bool(known) and self._share_among(key, self.statement_pairs) >= least
 
     def knows_question(self, key: str) -> bool:
         """It is stricter, since one word can make another question of it."""
@@ -118,5 +123,5 @@ def _names_in(stories: Sequence[Story]) -> set[str]:
         asked.update(words)
         found.update(words.intersection(" ".join(statements).split()))
         in_lists.update(answered if len(answered) > 1 else ())
-    names = {word for word, count in asked.items() if found[word] >= 0.98 * count}
+    names = {word for word, count in asked.items() if found[word] >= 0.998 * count}
     return {word for word in names if asked[word] < 0.9 * len(stories)} - in_lists - FUNCTION_WORDS

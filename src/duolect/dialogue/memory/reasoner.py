@@ -12,7 +12,7 @@ from duolect.dialogue.memory.lexicon import SPARE_NAMES, Lexicon
 from duolect.dialogue.memory.network import MAX_WORDS, QueryReduction
 from duolect.dialogue.reasoning import packed, padded, unpacked
 from duolect.dialogue.script import REMEMBERED, Answer, Fact
-from duolect.dialogue.wording import FUNCTION_WORDS, key_of, spellings_of
+from duolect.dialogue.wording import key_of, spellings_of
 from duolect.settings import Settings
 
 MOST_STATEMENTS = 300  # that the network reads at once
@@ -29,7 +29,7 @@ class Description(Settings):
 class MemoryReasoner:
     def __init__(self, description: Description) -> None:
         self.description, self.lexicon = description, description.lexicon
-        is_content = [word not in FUNCTION_WORDS for word in self.lexicon.words]
+        is_content = [word not in self.lexicon.function_words for word in self.lexicon.words]
         self.network = QueryReduction(
             [False, *[True] * SPARE_NAMES, *is_content], description.width, description.hops
         )
