@@ -50,7 +50,7 @@ def grow(
 
     sides = [(codec.source, own(read)), (codec.target, own(written))]
     if codec.is_shared:
-        as_one = [(codec.source, own(read) | own(written))]
+        as_one = [(codec.source, own([*read, *written]))]
         both, new_source = grown(
             as_one if codec.source is codec.target else sides, controls, most_pieces
         )
