@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from support import START, random_examples
@@ -53,4 +54,4 @@ def test_the_stream_goes_on_from_any_cursor(tmp_path, monkeypatch):
     assert whole[-1][1].epoch > 1
     for (_, cursor), (expected, _) in itertools.pairwise(whole):
         found, _ = next(stream.starting_at(cursor))
-        assert found == expected
+        assert all(map(torch.equal, found.build().tensors(), expected.build().tensors()))

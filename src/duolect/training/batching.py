@@ -2,14 +2,20 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from duolect.corpus.store import TokenStore
 from duolect.models.batch import Batch
+from duolect.models.example import Example
 from duolect.models.seq2seq import Network
 from duolect.training.bucketing import Bucketer
+from duolect.training.noise import SourceNoise
 from duolect.training.packing import Layout, Packer
 from duolect.training.progress import Cursor
 from duolect.training.settings import TrainingSettings
@@ -23,37 +29,57 @@ def arranger_for(
     # A batch larger than the corpus would be mostly padding.
     tokens = min(settings.batch_tokens, int(store.target_lengths.sum()))
     if network.packs_rows:
-        return Packer.fitted(store.source_lengths, store.target_lengths, tokens)
+        sources = store.source_lengths * np.float32(1 + settings.source_noise)  # split pieces
+        return Packer.fitted(sources, store.target_lengths, tokens)
     # Each shape needs a captured graph of its own.
     return Bucketer(tokens, settings.batch_sentences, 8 if network.device.type == "cuda" else 1)
 
 
-class BatchStream:
-    def __init__(
-        self, store: TokenStore, arranger: Packer | Bucketer, start_id: int, seed: int
-    ) -> None:
-        self._store, self._arranger, self._start_id, self._seed = store, arranger, start_id, seed
+class Draft(NamedTuple):
+    """A batch that is laid out. Only the process that trains on it goes on to build it."""
 
-    def starting_at(self, cursor: Cursor) -> Iterator[tuple[Layout, Cursor]]:
-        """The layout of each batch, with the cursor of the one after it."""
+    layout: Layout
+    target_tokens: int
+    build: Callable[[], Batch]
+
+
+@dataclass(frozen=True)
+class BatchStream:
+    store: TokenStore
+    arranger: Packer | Bucketer
+    start_id: int
+    seed: int
+    noise: SourceNoise | None = None
+
+    def starting_at(self, cursor: Cursor) -> Iterator[tuple[Draft, Cursor]]:
+        """Each batch, with the cursor of the one after it."""
         for epoch in itertools.count(cursor.epoch):
-            order = self._store.epoch(np.random.default_rng([self._seed, epoch]))
+            order = self.store.epoch(np.random.default_rng([self.seed, epoch]))
             pools = np.array_split(order, math.ceil(len(order) / _POOL_EXAMPLES))
             for pool in range(cursor.pool, len(pools)):
-                layouts = self._layouts(pools[pool], [self._seed, epoch, pool + 1])
-                for number in range(cursor.batch, len(layouts)):
-                    yield layouts[number], Cursor(epoch, pool, number + 1)
+                drafts = self._drafts(pools[pool], [self.seed, epoch, pool + 1])
+                for number in range(cursor.batch, len(drafts)):
+                    yield drafts[number], Cursor(epoch, pool, number + 1)
                 cursor = Cursor()
 
-    def _layouts(self, numbers: np.ndarray, seed: list[int]) -> list[Layout]:
-        lengths = self._store.source_lengths[numbers], self._store.target_lengths[numbers]
-        layouts = self._arranger.layouts(numbers, *lengths)
-        return [layouts[place] for place in np.random.default_rng(seed).permutation(len(layouts))]
+    def _drafts(self, numbers: np.ndarray, seed: list[int]) -> list[Draft]:
+        sources, targets = self.store.source_lengths[numbers], self.store.target_lengths[numbers]
+        noised: list[Example] = []
+        if self.noise:
+            draw = random.Random(str(seed))
+            noised = [self.noise(example, draw) for example in self.store.examples(numbers)]
+            sources = np.array([len(example.source) for example in noised])
 
-    def target_tokens(self, layout: Layout) -> int:
-        return int(self._store.target_lengths[layout.numbers].sum())
+        def build(layout: Layout) -> Batch:
+            places = layout.numbers
+            examples = iter(
+                [noised[p] for p in places] if noised else self.store.examples(numbers[places])
+            )
+            rows = [[next(examples) for _ in row] for row in layout.rows]
+            return Batch.packed(rows, layout.widths, self.start_id)
 
-    def batch(self, layout: Layout) -> Batch:
-        examples = iter(self._store.examples(layout.numbers))
-        rows = [[next(examples) for _ in row] for row in layout.rows]
-        return Batch.packed(rows, layout.widths, self._start_id)
+        layouts = self.arranger.layouts(np.arange(len(numbers)), sources, targets)
+        shuffled = (layouts[n] for n in np.random.default_rng(seed).permutation(len(layouts)))
+        return [
+            Draft(each, int(targets[each.numbers].sum()), partial(build, each)) for each in shuffled
+        ]

@@ -23,6 +23,7 @@ class TrainingSettings(Settings):
     precision: Literal["float32", "bfloat16"] = "float32"
 
     label_smoothing: float = Field(0.1, ge=0, lt=1)
+    source_noise: float = Field(0.0, ge=0, le=0.3)  # the share of source tokens that is hidden
     softmax_samples: int = Field(0, ge=0)  # 0 is the full softmax
     scheduled_sampling: float = Field(0.0, ge=0, le=1)  # own predictions fed back, at the end
 

@@ -16,14 +16,14 @@ from duolect.models.batch import Batch
 from duolect.models.manifest import Validation
 from duolect.models.seq2seq import Network
 from duolect.training.adapting import merged, restrict
-from duolect.training.batching import BatchStream, arranger_for
+from duolect.training.batching import BatchStream, Draft, arranger_for
 from duolect.training.budget import Budget, average_share, rate_scale
 from duolect.training.checkpoint import load_checkpoint, save_checkpoint
 from duolect.training.interrupts import deferred_interrupt
 from duolect.training.learner import Learner
 from duolect.training.loss import Loss
+from duolect.training.noise import SourceNoise
 from duolect.training.observer import Observer
-from duolect.training.packing import Layout
 from duolect.training.pretrained import PretrainedRows
 from duolect.training.progress import Cursor, HistoryEntry, Progress, improves
 from duolect.training.seeding import count_target_tokens, seed_from_counts
@@ -57,12 +57,13 @@ class Trainer:
         validate: Callable[[Network], Validation],
         replaces_best: Callable[[Validation, Progress], bool] = improves,
         pretrained: Sequence[PretrainedRows] = (),
+        noise: SourceNoise | None = None,
         observers: Sequence[Observer] = (),
         started: float | None = None,
         team: Team = ALONE,
     ) -> None:
         self._settings, self._checkpoint, self._team = settings, checkpoint, team
-        self._store, self._start_id = store, start_id
+        self._store, self._start_id, self._noise = store, start_id, noise
         self._validate, self._replaces_best = validate, replaces_best
         self._observers = observers if team.leads else ()
         self.budget = Budget(settings, store.epoch_size, started or time.monotonic())
@@ -103,8 +104,10 @@ class Trainer:
             self.progress.leg, self.progress.cursor = leg, Cursor()
             self._save()
         arranger = arranger_for(self._learner.network, store, self._settings)
-        self._stream = BatchStream(store, arranger, self._start_id, self._settings.seed)
-        self._layouts = self._stream.starting_at(self.progress.cursor)
+        self._stream = BatchStream(
+            store, arranger, self._start_id, self._settings.seed, self._noise
+        )
+        self._drafts = self._stream.starting_at(self.progress.cursor)
         self.budget.aim(goal, portion)
         with deferred_interrupt() as interrupted:
             while self.progress.done < goal:
@@ -127,11 +130,11 @@ class Trainer:
 
     def _step(self) -> None:
         progress, settings, began = self.progress, self._settings, time.monotonic()
-        layouts = [self._next_layout() for _ in range(settings.accumulation)]
+        drafts = [self._next_draft() for _ in range(settings.accumulation)]
         progress.step += 1
         done = self._team.lead(lambda: self.budget.done_after(progress, self._last_step_seconds))
-        own = range(self._team.rank, len(layouts), self._team.size)
-        self._accumulate({number: self._stream.batch(layouts[number]) for number in own})
+        own = range(self._team.rank, len(drafts), self._team.size)
+        self._accumulate({number: drafts[number].build() for number in own})
         self._learner.update(
             rate_scale((progress.done + done) / 2, settings) / 2**progress.recoveries,
             average_share(progress.done, done, settings),
@@ -140,11 +143,11 @@ class Trainer:
         self._last_step_seconds = time.monotonic() - began
         progress.step_seconds += self._last_step_seconds
 
-    def _next_layout(self) -> Layout:
-        layout, self.progress.cursor = next(self._layouts)
-        self.progress.examples += len(layout.numbers)
-        self.progress.target_tokens += self._stream.target_tokens(layout)
-        return layout
+    def _next_draft(self) -> Draft:
+        draft, self.progress.cursor = next(self._drafts)
+        self.progress.examples += len(draft.layout.numbers)
+        self.progress.target_tokens += draft.target_tokens
+        return draft
 
     def _accumulate(self, batches: dict[int, Batch]) -> None:
         progress = self.progress
@@ -225,7 +228,7 @@ class Trainer:
                 "with --set, and add --overwrite."
             )
         self._restore()
-        self._layouts = self._stream.starting_at(self.progress.cursor)
+        self._drafts = self._stream.starting_at(self.progress.cursor)
         self.progress.recoveries = failed.recoveries + 1
         self._save()
         log.warning(

@@ -36,6 +36,7 @@ COMMAND_SECTIONS = {"chat": "train-chat", "em": "cotrain"}
 # What came after all of the papers.
 _PLAIN = {
     "label_smoothing": 0,
+    "source_noise": 0,
     "averaging": 0,
     "warm_up": 0,
     "weight_decay": 0,

@@ -19,6 +19,7 @@ from duolect.models.folder import ModelFolder, NetworkParts
 from duolect.models.manifest import Manifest, StoredNetwork, TrainingRecord
 from duolect.models.networks import build_network, count_parameters, load_network, weights_of
 from duolect.models.seq2seq import Network
+from duolect.training.noise import SourceNoise
 from duolect.training.pretrained import PretrainedRows, pretrained_rows
 from duolect.training.progress import Progress
 from duolect.training.settings import VECTOR_FILES
@@ -96,12 +97,14 @@ class Fitting:
                 "processes. Use fewer processes, or begin anew with --overwrite and --set "
                 f"training.accumulation={team.size}."
             )
+        rate = settings.source_noise
         usual: dict[str, Any] = {
             "store": self.prepared.store,
             "settings": settings,
             "start_id": self.prepared.codec.target.start_id,
             "checkpoint": self.run.checkpoint,
             "pretrained": self._pretrained(network),
+            "noise": SourceNoise(self.prepared.codec.source, rate) if rate else None,
             "started": self.job.options.started,
             "team": team,
         }

@@ -46,6 +46,7 @@ _WEIGHTS_FOR_A_TOKEN = 5.0  # of the corpus, beyond which a larger shape only me
 _VALIDATION_COST = 2.5  # of a pair, in pairs trained on
 # By exposure: the epochs, which count for more when the model is large for its corpus.
 _DROPOUT = ((4, 0.0), (12, 0.1), (40, 0.2), (math.inf, 0.3))
+_FEW_PAIRS, _EXAMPLES_FOR_NOISE = 10_000, 30  # in the budget, for each pair
 _PAIRS_TO_CHOOSE_BY = 30  # with fewer, the best validation is luck
 _USEFUL_EPOCHS = 30
 _GENTLER = 3  # by this factor, tuning is shorter and its learning rate lower
@@ -63,6 +64,7 @@ class Situation:
     vocabulary: int
     device: str  # its type
     speed: float = 0.0  # tokens a second of the yardstick; timed only for a budget in minutes
+    pairs: float = math.inf  # real ones
     processes: int = 1
     is_tuning: bool = False  # whether the network has been trained before
     training_share: float = 1.0  # of the time; the rest goes to making examples
@@ -99,6 +101,7 @@ def plan(
     examples = prepared.store.epoch_size + more_examples
     situation = Situation(
         **facts,
+        pairs=prepared.pairs,
         examples=examples,
         target_tokens=round(examples * targets.mean()),
         source_ratio=float(sources.sum() / targets.sum()),
@@ -229,7 +232,11 @@ def _recipe(situation: Situation, config: Config) -> Choices:
     calm /= _GENTLER if situation.is_tuning else 1
     samples = situation.softmax_samples * (3 if training.batch_tokens <= 1024 else 4) // 3
     is_muon = training.optimiser == "muon"
+    is_scarce = situation.pairs < _FEW_PAIRS and not situation.is_tuning
+    is_noised = is_scarce and epochs * situation.examples / situation.pairs > _EXAMPLES_FOR_NOISE
+    exposure /= 2 if is_noised else 1
     return {
+        "training.source_noise": 0.1 if is_noised else 0.0,
         "model.dropout": next(rate for most, rate in _DROPOUT if exposure < most),
         "training.weight_decay": 0.0 if epochs < 3 and steps < 2000 else 0.03,
         "training.muon_rate": round(0.04 * calm, 4),
