@@ -6,15 +6,12 @@ The input starts with the task's test set, on which BLEU is measured. It needs a
 
 import os
 import random
-import subprocess
 import sys
-import time
 from functools import cache
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
-from harness import TASKS, Bench, show
+from harness import TASKS, Bench, Run, show
 
 import duolect
 from duolect.models.folder import ModelFolder
@@ -34,44 +31,7 @@ bench = Bench(
 options, task = bench.options, TASKS[bench.options.task]
 PEERS = Path(__file__).parent / "peers"
 os.environ |= {"OMP_NUM_THREADS": str(options.threads), "DUOLECT_CACHE": str(bench.work / "cache")}
-
-
-class Run(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    out: Path
-
-    @property
-    def lines(self) -> list[str]:
-        return self.out.read_bytes().decode().removesuffix("\n").split("\n")
-
-
-def written(name: str, lines: list[str]) -> Path:
-    (bench.work / name).write_bytes("".join(f"{line}\n" for line in lines).encode())
-    return bench.work / name
-
-
-# The peak memory of a child counts that of its parent at the fork, so a small one stands between.
-_MEASURING = (
-    "import os, subprocess, sys; _, status, used = os.wait4(subprocess.Popen(sys.argv[2:]).pid, 0);"
-    "print(used.ru_utime + used.ru_stime, used.ru_maxrss, file=open(sys.argv[1], 'w'));"
-    "sys.exit(status != 0)"
-)
-
-
-def timed(*command: object, piped: Path | None = None) -> Run:
-    out, usage = bench.work / f"out-{time.time_ns()}", bench.work / "usage"
-    given, start = piped.read_bytes() if piped else b"", time.perf_counter()
-    with out.open("wb") as stream:
-        measured = [sys.executable, "-S", "-c", _MEASURING, *map(str, (usage, *command))]
-        done = subprocess.run(measured, input=given, stdout=stream, stderr=subprocess.PIPE)
-    if done.returncode:
-        sys.exit(done.stderr.decode())
-    cpu, peak = map(float, usage.read_text().split())
-    return Run(
-        time.perf_counter() - start, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3), out
-    )
+timed, written = bench.timed, bench.written
 
 
 @cache

@@ -9,15 +9,13 @@ from torch import Tensor
 
 from duolect.allocator import keep_freed_memory
 from duolect.errors import InputError
-
-_MAX_THREADS = 1024
+from duolect.threads import check_threads
 
 
 def set_up(name: str = "auto", threads: int | None = None) -> torch.device:
     """Find the named device, or the best one for `auto`, and tune the process for it."""
-    if threads is not None:
-        if not 1 <= threads <= _MAX_THREADS:
-            raise InputError(f"--threads must be from 1 to {_MAX_THREADS}, not {threads}.")
+    check_threads(threads)
+    if threads:
         torch.set_num_threads(threads)
     keep_freed_memory()
     available = _available()

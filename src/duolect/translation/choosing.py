@@ -1,6 +1,5 @@
 """Which engine runs a network, where, and in what precision."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,13 +7,13 @@ from dataclasses import dataclass
 from duolect.errors import InputError
 from duolect.models.settings import NetworkSettings, TransformerSettings
 from duolect.text.codec import Codec
+from duolect.threads import check_threads, usable_cores
 from duolect.translation.ctranslate import HAS_OWN_OPENMP, Place
 from duolect.translation.engine import Engine
 from duolect.translation.shortlist import Shortlist
 from duolect.translation.weights import Weights, read_weights
 
 ENGINES = ("auto", "torch", "ctranslate2", "ctranslate2-float32", "ctranslate2-int8")
-_MAX_THREADS = 1024
 _LEAST_INT8_WIDTH = 96  # a narrower network gains too little to be worth the rounding
 _LEAST_SHARED_WIDTH = 512
 
@@ -36,8 +35,7 @@ class EngineChoice:
     def __post_init__(self) -> None:
         if self.name not in ENGINES:
             raise InputError(f"There is no engine {self.name!r}. Use one of: {', '.join(ENGINES)}.")
-        if self.threads is not None and not 1 <= self.threads <= _MAX_THREADS:
-            raise InputError(f"--threads must be from 1 to {_MAX_THREADS}, not {self.threads}.")
+        check_threads(self.threads)
 
     def engine(
         self, codec: Codec, *networks: SavedNetwork, shortlist: Shortlist | None = None
@@ -93,7 +91,7 @@ class EngineChoice:
 
         cards = 0 if self.device == "cpu" else get_cuda_device_count()
         if self.device in ("auto", "cpu") and not cards:
-            return _on_cpu(settings, self.threads or _usable_cores())
+            return _on_cpu(settings, self.threads or usable_cores())
         card = re.fullmatch(r"auto|cuda(?::([0-9]{1,4}))?", self.device)
         if not card or int(card[1] or 0) >= cards:
             raise _CannotRunError(f"has no device {self.device!r} here")
@@ -112,9 +110,3 @@ def _fastest_precision(settings: TransformerSettings, device: str) -> str:
 
     has_int8 = device == "cpu" and "int8" in get_supported_compute_types(device)
     return "int8" if has_int8 and settings.width >= _LEAST_INT8_WIDTH else "float32"
-
-
-def _usable_cores() -> int:
-    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked):
-        return min(int(asked), _MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
