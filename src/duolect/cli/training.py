@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 Source = Annotated[str, Option(metavar="LANG", help="The language to translate from.")]
 Target = Annotated[str, Option(metavar="LANG", help="The language to translate into.")]
+Replay = Annotated[
+    list[Path] | None,
+    Option(metavar="DATA", help="With --from: general pairs, or LANG=FILE, not to forget."),
+]
 
 
 @trains
@@ -28,10 +32,7 @@ def train(
     test: options.Test = None,
     weight: options.Weights = None,
     both_ways: Annotated[bool, Option("--both-ways", help="One model, both directions.")] = False,
-    replay: Annotated[
-        list[Path] | None,
-        Option(metavar="DATA", help="With --from: general pairs, or LANG=FILE, not to forget."),
-    ] = None,
+    replay: Replay = None,
     **training: Any,
 ) -> "Trained":
     """Train a translator. The same command again resumes it."""
@@ -63,11 +64,16 @@ def cotrain(
     valid: Valid = None,
     test: options.Test = None,
     weight: options.Weights = None,
+    replay: Replay = None,
     **training: Any,
 ) -> "Trained":
     """Train both directions, which teach each other from plain text."""
     given = data or []
-    following = [path for path in given if "=" in str(path) and not path.exists()]  # --mono A B
+    following = [  # --mono A B
+        path
+        for path in given
+        if "=" in str(path) and not (path.exists() or str(path).startswith(f"{source}-{target}="))
+    ]
     return duolect.cotrain(
         options.corpora([path for path in given if path not in following], pair),
         source=source,
@@ -78,6 +84,7 @@ def cotrain(
         valid=valid,
         test=test,
         weights=weight,
+        replay=replay,
         **training,
     )
 
@@ -96,6 +103,7 @@ def distill(
     pair: options.Pair = None,
     valid: Valid = None,
     test: options.Test = None,
+    replay: Replay = None,
     **training: Any,
 ) -> "Trained":
     """Train a small, fast student on a model's translations."""
@@ -108,6 +116,7 @@ def distill(
         teacher_beam=teacher_beam,
         valid=valid,
         test=test,
+        replay=replay,
         **training,
     )
 

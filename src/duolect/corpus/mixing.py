@@ -122,6 +122,10 @@ def distinctly_named(mix: Sequence[Ingredient]) -> list[Ingredient]:
     ]
 
 
+def replayed_names(mix: Sequence[Ingredient]) -> set[str]:
+    return {corpus.name for corpus in mix if corpus.is_replay}
+
+
 def in_turns(pairs: Iterable[Pair]) -> list[Pair]:
     """One pair of each corpus in turn, so that even a small one is among the first."""
     by_corpus: dict[str, list[Pair]] = {}

@@ -12,7 +12,7 @@ from duolect.corpus.cleaning import Cleaner
 from duolect.corpus.encoding import Encoder
 from duolect.corpus.encoding import encode_pairs as encode_pairs
 from duolect.corpus.holdout import HeldOut
-from duolect.corpus.mixing import Ingredient, in_turns
+from duolect.corpus.mixing import Ingredient, in_turns, replayed_names
 from duolect.corpus.pair import Pair
 from duolect.corpus.sampling import Reservoir
 from duolect.corpus.settings import CorpusSettings, Rule
@@ -92,7 +92,7 @@ class Preparation:
         cleaner.survey(self.mix)
         cleaner.exclude(test)
         chosen, spool = self._given(cleaner, valid), self.folder / "all.pairs"
-        replayed = {corpus.name for corpus in self.mix if corpus.is_replay}
+        replayed = replayed_names(self.mix)
         held_out = HeldOut(with_terms=cleaner.has_only_terms, spared=replayed)
         reservoir = Reservoir[Pair](_VOCABULARY_SAMPLE)
         watched = cleaner.pairs() if valid else held_out.watch(cleaner.pairs())

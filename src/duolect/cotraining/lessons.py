@@ -50,7 +50,7 @@ def _real_numbers(
 ) -> Iterator[int]:
     """With a `count` of 0, there is nothing synthetic, and each comes once."""
     tags = [prepared.codec.source_prefix(way)[0] for way in directions]
-    own = np.flatnonzero(np.isin(prepared.store.first_ids, tags))
-    random = np.random.default_rng(seed)
-    passes = (random.permutation(own).tolist() for _ in itertools.count())
-    return itertools.islice(itertools.chain.from_iterable(passes), count or len(own))
+    is_own, random = np.isin(prepared.store.first_ids, tags), np.random.default_rng(seed)
+    epochs = (prepared.store.epoch(random) for _ in itertools.count())
+    numbers = itertools.chain.from_iterable(epoch[is_own[epoch]].tolist() for epoch in epochs)
+    return itertools.islice(numbers, count or np.count_nonzero(is_own))

@@ -31,11 +31,12 @@ class Comparison:
 
     @classmethod
     def begin(cls, job: "Job", start: Start, valid: Sequence[Pair]) -> Self | None:
-        """None if the start cannot be measured: it lacks a direction, or has seen every pair."""
-        if not {*job.directions} <= {*start.manifest.directions}:
-            return None
+        """None if the start cannot be measured: it has none of the directions, or saw every pair."""
         stored = start.network(job.directions)
-        if not (pairs := start.unseen(valid, stored)):
+        known = set(stored.directions)
+        if not (shared := [pair for pair in valid if pair.direction in known]):
+            return None
+        if not (pairs := start.unseen(shared, stored)):
             log.warning(
                 f"{start.folder.path} was trained on every validation pair, so the two models "
                 "cannot be compared. Name other pairs with --valid to have the better one kept."

@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from duolect.corpus.encoding import each_way, encode_pairs
 from duolect.corpus.mixing import Ingredient, direction_of, distinctly_named, mix_of
 from duolect.corpus.monolingual import Monolingual, MonolingualFile, monolingual_files
 from duolect.corpus.preparation import Prepared, Texts, by_language
@@ -14,14 +17,17 @@ from duolect.corpus.reading import Data
 from duolect.cotraining.settings import METHODS
 from duolect.cotraining.word_lists import SeenWords
 from duolect.errors import InputError
+from duolect.text.normalisation import Normalisation
 from duolect.workflows.config import Choices, Config
 from duolect.workflows.job import TrainedModel, Training, languages_of
+from duolect.workflows.replay import replayed
 from duolect.workflows.run_folder import RunFolder, RunPlan
 from duolect.workflows.teaching import TeachingJob
 
 log = logging.getLogger(__name__)
 
 _PAIRS_THAT_NEED_GLOSSES = 20_000  # with more, round 0 is better spent on them alone
+_NOT_IN_ROUNDS = ("training.validations", "report.keep_epochs", "report.tensorboard")
 _FIRST_STEPS = 600  # in round 0
 _TRAINING_SHARE = 0.75  # of the time; the rest goes to E-steps
 
@@ -37,6 +43,7 @@ def cotrain(
     valid: Data | Sequence[Data] | None = None,
     test: Data | Sequence[Data] | None = None,
     weights: Sequence[float] | None = None,
+    replay: Data | Sequence[Data] | None = None,
     **training: Any,
 ) -> TrainedModel:
     """Train both directions on the pairs in `data` and the plain text in `mono`.
@@ -56,13 +63,21 @@ def cotrain(
     if method == "unsupervised":  # pairs only measure it
         pairs, checks = [words.shared_strings(direction)], checks or pairs
     _require_inputs(method, files, pairs, checks)
+    if ignored := [name for name in _NOT_IN_ROUNDS if name in choices]:
+        raise InputError(
+            f"cotrain validates and reports once in each round. Leave {ignored[0]} out."
+        )
+    pairs += [
+        *map(words.useful_part, corpora(dictionary)),
+        *replayed(replay, source, target, options),
+    ]
     job = _CotrainJob(
         options=options,
         choices=choices,
         defaults={
             f"em.{name}": value for name, value in {"method": method, **METHODS[method]}.items()
         },
-        mix=distinctly_named([*pairs, *map(words.useful_part, corpora(dictionary))]),
+        mix=distinctly_named(pairs),
         valid=checks,
         test=corpora(test),
         mono=files,
@@ -93,7 +108,9 @@ class _CotrainJob(TeachingJob):
     def language_samples(self, texts: Texts) -> Texts:
         if self.asked.em.method != "unsupervised":
             return texts
-        return by_language([pair for corpus in self.valid for pair in corpus.read(Counter())])
+        how = Normalisation(**self.asked.normalisation.model_dump())
+        read = (corpus.normalised([*corpus.read(Counter())], how) for corpus in self.valid)
+        return by_language([pair for pairs in read for pair in pairs])
 
     def plan(self, prepared: Prepared, **facts: Any) -> Config:
         settings, start = self.asked.em, self.options.start
@@ -101,17 +118,29 @@ class _CotrainJob(TeachingJob):
         self.defaults = {
             "em.glosses": is_weak and prepared.pairs < _PAIRS_THAT_NEED_GLOSSES,
             "training.keep_best": True,
+            "training.validations": 1,  # and one at the end of each round
             **self.defaults,
         }
-        self.choices = self.choices | {"training.validations": 1}  # and one for each round
-        networks = 1 if settings.shared else 2
-        if settings.rounds != 0:
-            facts |= {"more_examples": self.mono_lines(prepared.store.folder)}
-        share = (_TRAINING_SHARE if settings.rounds != 0 else 1) / networks
-        config = super().plan(prepared, training_share=share, by_steps=_by_steps, **facts)
-        if config.training.minutes:
-            return config
-        return _in_steps(config, prepared, facts.get("more_examples", 0), networks)
+        networks, has_rounds = 1 if settings.shared else 2, settings.rounds != 0
+        more, lengths = self.mono_lines(prepared.store.folder) * has_rounds, self._lengths(prepared)
+        config = super().plan(
+            prepared,
+            more_examples=more,
+            lengths=lengths,
+            training_share=(_TRAINING_SHARE if has_rounds else 1) / networks,
+            by_steps=_by_steps,
+            **facts,
+        )
+        epoch = (prepared.store.epoch_size + more) * float(lengths[1].mean())
+        return config if config.training.minutes else _in_steps(config, epoch, networks)
+
+    def _lengths(self, prepared: Prepared) -> tuple[np.ndarray, np.ndarray]:
+        """Of sources and targets. Without pairs, the store holds single words."""
+        if self.asked.em.method != "unsupervised":
+            return prepared.store.source_lengths, prepared.store.target_lengths
+        examples = encode_pairs(each_way(prepared.valid, True), prepared.codec)
+        sources, targets = np.array([(len(e.source), len(e.target)) for e in examples]).T
+        return sources, targets
 
     def fit(self, run: RunFolder, plan: RunPlan, prepared: Prepared) -> int:
         from duolect.workflows.fitting import Fitting
@@ -135,12 +164,13 @@ def _by_steps(steps: float) -> Choices:
     }
 
 
-def _in_steps(config: Config, prepared: Prepared, mono_lines: int, networks: int) -> Config:
+def _in_steps(config: Config, epoch_tokens: float, networks: int) -> Config:
     """The steps of each network. An epoch is a pass over the pairs and the monolingual text."""
     training, settings = config.training, config.em
-    tokens = (len(prepared.store) + mono_lines) * prepared.store.target_lengths.mean()
     per_step = training.batch_tokens * training.accumulation
-    steps = (training.steps or math.ceil((training.epochs or 0) * tokens / per_step)) // networks
+    steps = (
+        training.steps or math.ceil((training.epochs or 0) * epoch_tokens / per_step)
+    ) // networks
     later_rounds = 1 if settings.rounds is None else settings.rounds
     if steps < (least := math.ceil((later_rounds + 1) / (1 - settings.first_share))):
         raise InputError(f"These rounds need at least {least * networks} steps. Raise the budget.")

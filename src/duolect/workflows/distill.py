@@ -7,12 +7,12 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from duolect.corpus.encoding import Encoder
-from duolect.corpus.mixing import Ingredient, mix_of
+from duolect.corpus.mixing import Ingredient, distinctly_named, mix_of, replayed_names
 from duolect.corpus.monolingual import Monolingual, monolingual_files
 from duolect.corpus.pair import Pair
 from duolect.corpus.preparation import Prepared
@@ -27,6 +27,7 @@ from duolect.translation.loading import Model
 from duolect.workflows.config import Config
 from duolect.workflows.hub import model_path
 from duolect.workflows.job import TrainedModel, Training, languages_of
+from duolect.workflows.replay import replayed
 from duolect.workflows.run_folder import RunFolder, RunPlan
 from duolect.workflows.teaching import REAL_PAIRS, TeachingJob, Workshop, translated_sample
 
@@ -47,6 +48,7 @@ def distill(
     valid: Data | Sequence[Data] | None = None,
     test: Data | Sequence[Data] | None = None,
     teacher_beam: int | None = None,
+    replay: Data | Sequence[Data] | None = None,
     **training: Any,
 ) -> TrainedModel:
     """Train a student on what `model` makes of the sources in `data` and the text in `mono`.
@@ -55,7 +57,7 @@ def distill(
     of `train`.
     """
     options, path = Training(**training), model_path(model)
-    teacher = Model(path, options.device, options.threads)
+    teacher = Model(path, "cpu", options.threads)  # for its languages; each process opens its own
     if teacher.manifest.chat:
         raise InputError(f"{path} is a chatbot, and only a translator can be distilled.")
     teacher.translate([], source=source, target=target, beam=teacher_beam)
@@ -63,22 +65,26 @@ def distill(
     files = monolingual_files(mono, [way.source], options.encoding)
     named = source or way.source, target or way.target
 
+    def renamed(mix: list[Ingredient]) -> list[Ingredient]:
+        return [replace(corpus, direction=way) for corpus in mix]
+
     def corpora(given: Data | Sequence[Data] | None) -> list[Ingredient]:
-        found = mix_of(given, *named, options.encoding) if given else []
-        return [replace(corpus, direction=way) for corpus in found]
+        return renamed(mix_of(given, *named, options.encoding)) if given else []
 
     if not data and not files:
         raise InputError("The teacher needs text to translate. Give DATA, or --mono LANG=FILE.")
+    options.require_new_folder(path)
+    mix = corpora(data) or [translated_sample(path, files[0], way, _STAND_IN_PAIRS, options)]
     shallow = {} if options.preset or options.start else {"model.decoder_layers": 1}
     job = _DistillJob(
         options=options,
         choices=options.choices(),
         defaults={"search.beam": 1, **shallow},
-        mix=corpora(data) or [translated_sample(path, files[0], way, _STAND_IN_PAIRS, options)],
+        mix=distinctly_named(mix + renamed(replayed(replay, *named, options))),
         valid=corpora(valid),
         test=corpora(test),
         mono=files,
-        teacher=teacher,
+        teacher_path=path,
         teacher_beam=teacher_beam,
         has_stand_ins=not data,
         request=languages_of([way]) | ({"teacher_beam": teacher_beam} if teacher_beam else {}),
@@ -90,9 +96,13 @@ def distill(
 
 @dataclass(kw_only=True)
 class _DistillJob(TeachingJob):
-    teacher: Model
+    teacher_path: Path
     teacher_beam: int | None
     has_stand_ins: bool  # for real pairs; the teacher made those, of the plain text
+
+    @cached_property
+    def teacher(self) -> Model:
+        return Model(self.teacher_path, self.device, self.options.threads)
 
     def plan(self, prepared: Prepared, **facts: Any) -> Config:
         more = {
@@ -143,7 +153,9 @@ class _DistillJob(TeachingJob):
         """Sources that the teacher had no time for keep their own translations."""
         taught = sum(1 for _ in workshop.pairs())
         rest = itertools.islice(read_pairs(work / REAL_PAIRS), taught, None)
-        encoder = Encoder(prepared.codec, config.corpus, Counter())
+        encoder = Encoder(
+            prepared.codec, config.corpus, Counter(), replayed=replayed_names(self.mix)
+        )
         workshop.folder.mkdir(exist_ok=True)
         encoder.write(workshop.folder, itertools.chain(workshop.pairs(), rest))
         write_atomically(workshop.folder / "pairs.txt", str(encoder.pairs))

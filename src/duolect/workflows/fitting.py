@@ -32,7 +32,7 @@ from duolect.translation.translator import Translator
 from duolect.workflows.comparing import Comparison
 from duolect.workflows.reporting import Reporting
 from duolect.workflows.run_folder import RunFolder, RunPlan
-from duolect.workflows.start import START_WEIGHTS
+from duolect.workflows.start import START_WEIGHTS, Start
 
 if TYPE_CHECKING:
     from duolect.workflows.job import Job
@@ -165,11 +165,19 @@ class Fitting:
         if comparison:
             record = comparison.judged(record, self.prepared.codec, lambda: self._joined(networks))
         if start and record.kept_start:
-            manifest = start.copied_to(folder, self.job.directions)
-            manifest = manifest.model_copy(update={"training": record})
+            manifest = self._with_start(start, networks, record)
         else:
             manifest = self._manifest(folder, networks, record)
         folder.commit(self.job.completed(self.run, folder, manifest))
+
+    def _with_start(self, start: Start, networks: Networks, record: TrainingRecord) -> Manifest:
+        """The start for the directions that it has, and the new networks for any others."""
+        manifest = start.copied_to(self.run.model, self.job.directions)
+        stored = dict(manifest.networks)
+        for ways, network in networks.items():
+            if new := [way for way in ways if way not in manifest.directions]:
+                stored[f"new {new[0]}"] = self._stored(self.run.model, network, new)
+        return manifest.model_copy(update={"networks": stored, "training": record})
 
     def _joined(self, networks: Networks) -> Translator:
         target = self.prepared.codec.target

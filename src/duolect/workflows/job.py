@@ -75,7 +75,15 @@ class Training:
 
     @cached_property
     def start(self) -> Start | None:
-        return Start(model_path(self.from_model)) if self.from_model else None
+        if not self.from_model:
+            return None
+        self.require_new_folder(path := model_path(self.from_model))
+        return Start(path)
+
+    def require_new_folder(self, model: Path) -> None:
+        """A run that replaced a model that it reads could not tell, later, that it had finished."""
+        if model.resolve() == Path(self.out).resolve():
+            raise InputError(f"This run reads the model in {self.out}. Name another --out.")
 
 
 class Trained:
@@ -125,7 +133,15 @@ class Job:
                 [replace(corpus, direction=start.renamed(corpus.direction)) for corpus in corpora]
                 for corpora in (self.mix, self.valid, self.test)
             )
-            self.defaults = self.defaults | start.defaults(self.choices, self.directions)
+            self.defaults = start.defaults(self.choices, self.directions) | self.defaults
+            if start.manifest.chat and self.section != "chat":
+                raise InputError(
+                    f"{start.folder.path} is a chatbot. Tune it with `duolect train-chat`."
+                )
+        elif self.asked.training.freeze or self.asked.training.adapter_rank:
+            raise InputError(
+                "Frozen layers and adapters need a trained model. Name it with --from."
+            )
 
     @property
     def unused(self) -> set[str]:
@@ -171,6 +187,8 @@ class Job:
             request["encoding"] = self.options.encoding
         if any(corpus.weight != 1 for corpus in self.mix):
             request["weights"] = [corpus.weight for corpus in self.mix if not corpus.is_replay]
+        if len({corpus.direction for corpus in self.mix}) > 1:
+            request["corpora"] = [str(corpus.direction) for corpus in (*self.mix, *self.valid)]
         roles = [("replay" if corpus.is_replay else "training", corpus) for corpus in self.mix]
         roles += [("validation", corpus) for corpus in self.valid]
         roles += [("test", corpus) for corpus in self.test]

@@ -94,10 +94,18 @@ class Situation:
 
 
 def plan(
-    choices: Choices, prepared: Prepared, device: torch.device, more_examples: int = 0, **facts: Any
+    choices: Choices,
+    prepared: Prepared,
+    device: torch.device,
+    more_examples: int = 0,
+    lengths: tuple[np.ndarray, np.ndarray] | None = None,
+    **facts: Any,
 ) -> Config:
-    """`more_examples` are yet to be made. `facts` are further fields of `Situation`."""
-    sources, targets = prepared.store.source_lengths, prepared.store.target_lengths
+    """`more_examples` are yet to be made, with these `lengths` if the store's are not typical.
+
+    `facts` are further fields of `Situation`.
+    """
+    sources, targets = lengths or (prepared.store.source_lengths, prepared.store.target_lengths)
     examples = prepared.store.epoch_size + more_examples
     situation = Situation(
         **facts,

@@ -15,16 +15,19 @@ _TRANSLATED_LINES = 10_000  # of each file of plain text
 
 
 def replayed(
-    data: Data | Sequence[Data], source: Languages, target: Languages, options: Training
+    data: Data | Sequence[Data] | None, source: Languages, target: Languages, options: Training
 ) -> list[Ingredient]:
     """Pairs, or `LANG=FILE` for plain text that the starting model translates itself."""
+    if not data:
+        return []
     if not options.start:
         raise InputError("--replay keeps a model from forgetting. Name that model with --from.")
     mix = []
     for entry in entries_of(data):
         language, _, path = str(entry).partition("=")
-        own = [way for way in directions_of(source, target) if same_language(way.source, language)]
-        if path and own:
+        asked = directions_of(source, target)
+        own = [way for way in asked if same_language(way.source, language)]
+        if path and own and language not in map(str, asked):
             file = MonolingualFile.named(language, path, options.encoding)
             model, ways = options.start.folder.path, (direction_of(*way) for way in own)
             mix += [translated_sample(model, file, way, _TRANSLATED_LINES, options) for way in ways]

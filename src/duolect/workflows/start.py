@@ -45,9 +45,15 @@ class Start:
         return names if len({*names}) == len({*direction}) else direction
 
     def network(self, directions: Sequence[Direction]) -> StoredNetwork:
-        """The one that knows most of `directions`."""
-        networks = self.manifest.networks.values()
-        return max(networks, key=lambda stored: len({*directions}.intersection(stored.directions)))
+        """The one that has any of `directions`, or else the first."""
+        networks = list(self.manifest.networks.values())
+        own = [each for each in networks if not {*directions}.isdisjoint(each.directions)]
+        if len(own) > 1:
+            raise InputError(
+                f"{self.folder.path} has a network for each direction, and a run starts from one. "
+                "Tune one direction at a time, with `duolect train --from`."
+            )
+        return (own or networks)[0]
 
     def defaults(self, choices: Choices, directions: Sequence[Direction]) -> Choices:
         """Its shape and its search, and a schedule that keeps what it knows."""

@@ -38,7 +38,7 @@ def train(
     job = Job(
         options=options,
         choices=options.choices(),
-        mix=distinctly_named(mix + (replayed(replay, source, target, options) if replay else [])),
+        mix=distinctly_named(mix + replayed(replay, source, target, options)),
         valid=mix_of(valid, source, target, options.encoding) if valid else [],
         test=mix_of(test, source, target, options.encoding) if test else [],
         both_ways=both_ways,
