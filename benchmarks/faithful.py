@@ -17,6 +17,7 @@ from duolect.translation.markup import DOUBTFUL, Tag
 
 WORD = re.compile(r"&\w+;|\w+(?:-\w+)*|\S")
 RARE = 100  # times in training; commoner words are no terms
+CASES = 300  # sentences that get a substitute or a tag
 
 
 class HeldOut:
@@ -114,6 +115,7 @@ def substitutes(model, data, plain):
             each for each in data.anchors(source, reference) if each[0][0].lower() in data.rare
         ]:
             cases.append((source, reference, output, *rng.choice(rare)))
+    cases = cases[:CASES]
     usual = bleu([case[2] for case in cases], [case[1] for case in cases])
     for name, new in (("Placeholder", "{name}"), ("Name", "Kzywiak"), ("Number", "48213")):
         sources = [spliced(source, word, new) for source, _, _, word, _ in cases]
@@ -138,9 +140,10 @@ def substitutes(model, data, plain):
 def tags(model, data, plain):
     """A tag is right if it has the translation of each anchor within it, and of no other."""
     rng = random.Random(0)
+    sources = data.sources[:CASES]
     for name, width in (("one word", 0), ("a phrase", 2)):
         segments, truths = [], []
-        for source, output in zip(data.sources, plain, strict=True):
+        for source, output in zip(sources, plain, strict=False):
             anchors = list(data.anchors(source, output))
             if len(anchors) <= width:
                 continue

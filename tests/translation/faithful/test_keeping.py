@@ -145,6 +145,7 @@ def test_the_branches_of_a_plural_message_are_translated(scripted):
         ("im 2,5 Garten", "im 25 Garten", "im 2,5 Garten"),
         ("im -4 Garten", "im 4 Garten", "im -4 Garten"),
         ("im 17 Garten", "im 17 17 Garten", "im 17 Garten"),
+        ("im 17 Garten", "im 17 Garten 170", "im 17 Garten"),
         ("im 17 Garten", "im Garten", "im 17 Garten"),
     ],
 )

@@ -87,23 +87,35 @@ class Draft:
             if each.kind == "ordered" and number in self.met
         ]
         lost = sum(each.kind != "name" for each in self.missing)
-        return lost + len(self.spare) + (ordered != sorted(ordered))
+        return lost + len({*self.spare, *self._invented}) + (ordered != sorted(ordered))
 
     @cached_property
     def spare(self) -> list[int]:
-        """The units that are stand-ins for nothing, or echoes of a number or of a part of it."""
-        taken = {unit for units in self.met.values() for unit in units}
+        """The units that are stand-ins for nothing, or garbled echoes of a number."""
         stand_ins = {*map(folded, self.prompt.stand_ins.values()), *MARKS}
-        demands = self.prompt.task.demands
-        figures = [str(each.content[0]) for each in demands if each.kind == "number"]
-        is_whole = not any(each.kind == "number" and not each.is_hidden for each in self.missing)
+        spare = [n for n in self._unused if folded(self.units[n]) in stand_ins]
+        if any(each.kind == "number" and not each.is_hidden for each in self.missing):
+            return spare  # a garbled number shows where the right one belongs
 
         def is_echo(unit: str) -> bool:
-            is_copy = unit[0].isdigit() and is_whole and any(unit in each for each in figures)
-            return is_copy and not self._is_spelt_in_source(unit)
+            return any(unit in each or (len(each) > 1 and each in unit) for each in self._figures)
 
-        units = enumerate(map(folded, self.units))
-        return [n for n, unit in units if n not in taken and (unit in stand_ins or is_echo(unit))]
+        return spare + [n for n in self._invented if is_echo(self.units[n])]
+
+    @cached_property
+    def _unused(self) -> list[int]:
+        taken = {unit for units in self.met.values() for unit in units}
+        return [number for number in range(len(self.units)) if number not in taken]
+
+    @cached_property
+    def _figures(self) -> list[str]:
+        return [str(d.content[0]) for d in self.prompt.task.demands if d.kind == "number"]
+
+    @cached_property
+    def _invented(self) -> list[int]:
+        """The numbers that stand for none of the source's, if that has any."""
+        numbers = (n for n in self._unused if self._figures and self.units[n][0].isdigit())
+        return [n for n in numbers if not self._is_spelt_in_source(self.units[n])]
 
     def _is_spelt_in_source(self, number: str) -> bool:
         text = self.prompt.task.prose
