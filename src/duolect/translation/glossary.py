@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 _CAPITAL_NOUNS = ("de", "lb")  # languages in which "Essen" and "essen" are two words
 _CONFLICTS_SHOWN = 10
 _HEADER = re.compile(r"(?:terms?|begriff) (?:translations?|target|übersetzung)", re.IGNORECASE)
-_ALTERNATIVES = re.compile(r" : |\s*[|;；]\s+|\|| \[[^\]]*\]$")  # and a note after the term
+_ALTERNATIVES = re.compile(r" : |\s*[|;；]\s+|\|| \[[^\]]*\]")  # and a note after the term
 
 
 class Match(NamedTuple):

@@ -32,6 +32,7 @@ _CONTEXT = 60  # characters
 _DIGIT = re.compile(r"\d")
 _LEAST_PIECES = 3  # and one more in German, where most such words are only rare nouns
 _LETTERS_IN_A_PIECE = 2.1  # at most, on average, in a word that the vocabulary had no use for
+_LETTERS_IN_A_FOREIGN_PIECE = 1.55  # in a word that is not even spelt like the language
 _REMEMBERED = 200_000  # words
 
 
@@ -122,4 +123,7 @@ class Familiarity:
 
     def _is_noun(self, word: re.Match[str]) -> bool:
         context = max(0, word.start() - _CONTEXT), word.start()
-        return self._language == "de" and bool(_BEFORE_A_NOUN.search(word.string, *context))
+        if self._language != "de" or not _BEFORE_A_NOUN.search(word.string, *context):
+            return False
+        pieces = self._vocabulary.encode(self.legible(word[0]), self._language)
+        return len(word[0]) / len(pieces) > _LETTERS_IN_A_FOREIGN_PIECE

@@ -41,7 +41,7 @@ class Renderer:
     def render(self, tasks: Sequence[Task]) -> list[list[Rendering]]:
         """For each task, its translations with the best first."""
         drafts = self._search(tasks)
-        self._search_again(drafts, _as_sentences(drafts))
+        self._search_again(drafts, _as_sentences(drafts, self.route))
         known = self._known([own[0] for own in drafts])
         drafts = [_without_names(*both) for both in zip(drafts, known, strict=True)]
         if self.route.copies:
@@ -102,13 +102,15 @@ class Renderer:
         )
 
 
-def _as_sentences(drafts: list[list[Draft]]) -> dict[int, Task]:
+def _as_sentences(drafts: list[list[Draft]], route: Route) -> dict[int, Task]:
     """A network that gives a label a full stop knows only sentences, and rambles without one."""
     changed = {}
     for number, (best, *_) in enumerate(drafts):
         task, stop = best.prompt.task, re.search(r" ?[.。]$", best.text)
         if stop and is_label(task.text, task.is_open) and not task.approved:
-            changed[number] = task._replace(stop=stop[0].replace("。", "."))
+            task = task._replace(stop=stop[0].replace("。", "."))
+            if len(route.encode([best.prompt.text + task.stop])[0]) <= route.search.longest_source:
+                changed[number] = task
     return changed
 
 
