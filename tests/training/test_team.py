@@ -14,7 +14,7 @@ from support import weights_in, write_sides
 
 import duolect
 
-SETTINGS = {"width": 16, "batch_tokens": 128, "dropout": 0.1, "validations": 10, "valid_pairs": 5}
+SETTINGS = {"width": 16, "batch_tokens": 128, "dropout": 0.1, "valid_pairs": 5}
 # Each worker says who it is, so that a test can kill one.
 WORKER = """
 import os, pathlib
@@ -55,6 +55,7 @@ def test_two_processes_update_as_one_with_twice_the_batch_even_if_one_is_killed(
     tmp_path, corpus, train
 ):
     arguments, history = ("train", corpus, "--steps=100", "--out=two"), tmp_path / "two.run"
+    arguments += ("--set=validations=10",)
     with torchrun(tmp_path, *arguments) as process:
         while sum(path.read_text().count("\n") for path in history.glob("history.jsonl")) < 3:
             assert process.poll() is None
@@ -62,7 +63,7 @@ def test_two_processes_update_as_one_with_twice_the_batch_even_if_one_is_killed(
         os.kill(int((tmp_path / "rank-1").read_text()), signal.SIGKILL)
     assert process.returncode != 0
     assert 30 <= summary_of(torchrun(tmp_path, *arguments))["resumed_from_step"] < 100
-    one = train(steps=100, settings=SETTINGS | {"accumulation": 2})
+    one = train(steps=100, settings=SETTINGS | {"accumulation": 2, "validations": 10})
     assert_same_weights(tmp_path / "two", one.path)
 
 

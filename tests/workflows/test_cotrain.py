@@ -114,8 +114,9 @@ def test_without_pairs_a_dictionary_starts_it_off(cotrain, corpus, tmp_path):
     entries = cotrain(name="first", rounds=0).path.with_suffix(".run") / "dictionary.tsv"
     with entries.open("a", encoding="utf-8") as stream:
         stream.write("Zeppelin\tairship\t1\t1\t1\n")
-    record = cotrain(None, valid=corpus, dictionary=entries).record
+    record = cotrain(None, source="German", valid=corpus, dictionary=entries).record
     assert record.settings["em"]["method"] == "unsupervised"
+    assert not any("too long" in each.dropped for each in record.rounds)
     assert record.dropped["unused entry"] >= 1
     assert record.rounds[0].synthetic_pairs > 120  # glosses, and noised sentences besides
 
@@ -148,3 +149,9 @@ def test_text_in_the_wrong_language_or_none_is_refused_before_training(
 def test_its_settings_are_refused_by_other_commands(train):
     with pytest.raises(InputError, match="duolect cotrain"):
         train(settings={"weighting": "uniform"})
+
+
+def test_no_sentence_of_a_longer_validation_line_is_used(cotrain, tmp_path, pairs):
+    joined = [" ".join(side) for side in zip(*(pair[:2] for pair in pairs[300:304]), strict=True)]
+    record = cotrain(valid=write_sides(tmp_path / "valid", [joined]), rounds=1).record
+    assert record.rounds[0].dropped["overlap"] == 4

@@ -53,6 +53,16 @@ def test_the_starting_weights_are_kept_if_tuning_harms(tune, tmp_path, pairs, mo
     assert weights_in(tuned.path) == weights_in(model_folder)
 
 
+def test_a_new_direction_does_not_hide_harm_to_an_old_one(tune, train):
+    start = train(steps=30)
+    with pytest.raises(InputError, match="Name another --out"):
+        train(from_model=start.path, overwrite=True)
+    tuned = tune(from_model=start.path, both_ways=True, settings={"adam_rate": 5})
+    networks = {each.directions: each.weights for each in tuned.manifest.networks.values()}
+    assert networks.keys() == {(("de", "en"),), (("en", "de"),)}
+    assert networks[(("de", "en"),)] == start.manifest.networks["main"].weights
+
+
 def test_pairs_that_the_start_trained_on_are_no_test_of_it(tune, tmp_path, pairs, caplog):
     assert tune(valid=write_sides(tmp_path / "seen", pairs[500:503])).record.before is None
     assert "was trained on every validation pair" in caplog.text
@@ -75,7 +85,7 @@ def test_adapters_are_merged_and_frozen_parts_stay(tune, corpus, model_folder):
 def test_replay_takes_pairs_or_plain_text(tune, tmp_path, pairs):
     general = write_sides(tmp_path / "general", pairs[300:350])
     plain = write_sides(tmp_path / "plain", pairs[400:430]).with_suffix(".de")
-    record = tune(replay=[general, f"de={plain}"]).record
+    record = tune(replay=[f"de-en={general}", f"de={plain}"]).record
     assert record.pairs + sum(record.dropped.values()) == 200 + 50 + 30
     assert [file.role for file in record.identity.inputs].count("replay") == 3
 
@@ -83,6 +93,7 @@ def test_replay_takes_pairs_or_plain_text(tune, tmp_path, pairs):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"from_model": None, "settings": {"adapter_rank": 2}}, "need a trained model"),
         ({"preset": "small"}, "keeps that model's shape"),
         ({"settings": {"freeze": "middle"}}, "no part 'middle'"),
         ({"from_model": None, "replay": "x"}, "Name that model with --from"),
@@ -111,3 +122,5 @@ def test_one_model_learns_each_pair_that_its_corpora_hold(train, corpus, pairs, 
     model = train([corpus, f"qaa-en={table}"], source=["de", "qaa"])
     assert model.directions == [("de", "en"), ("qaa", "en")]
     assert len(model.record.valid.by_corpus) == 2
+    with pytest.raises(InputError, match="corpora was"):
+        train([f"qaa-en={table}", corpus], source=["de", "qaa"])

@@ -10,13 +10,15 @@ import numpy as np
 from duolect.corpus.measures import Measures
 from duolect.corpus.monolingual import MonolingualFile
 from duolect.corpus.overlap import SentenceSet
+from duolect.corpus.pair import Pair
 from duolect.corpus.spool import in_blocks
 from duolect.corpus.strangers import Language
 from duolect.errors import InputError
 from duolect.text.normalisation import Normalisation
+from duolect.text.splitting import split_sentences
 from duolect.text.vocabulary import Vocabulary
 
-_BLOCK_SENTENCES = 2_000
+_BLOCK_SENTENCES = 500  # the clock is read between two
 _LETTERS_IN_A_TOKEN = 16  # at the very most
 _ENOUGH_PAIRS, _ENOUGH_WORDS = 200, 200  # to tell a third language by
 _FAMILIAR = 0.45  # other subjects stay above 0.5, and other languages below 0.4
@@ -50,6 +52,17 @@ class Sieve:
             "damaged": texts.hold("\ufffd") | (texts.characters == 0),
             **({"wrong language": self.known.is_other(texts)} if self.known else {}),
         }
+
+
+def with_parts(pairs: Sequence[Pair]) -> list[Pair]:
+    """Plain text is cut into sentences, so each sentence of a held-out pair is held out too."""
+    parts = [
+        Pair(sentence, sentence, pair.direction)
+        for pair in pairs
+        for language, text in zip(pair.direction, (pair.source, pair.target), strict=True)
+        for sentence in split_sentences(text, language)
+    ]
+    return [*pairs, *parts]
 
 
 def language_among(texts: Mapping[str, Sequence[str]], name: str) -> Language:

@@ -24,9 +24,9 @@ class Team:
 
     @classmethod
     def of_this_process(cls) -> "Team":
-        if "RANK" not in os.environ:
+        if not {"RANK", "WORLD_SIZE"} <= os.environ.keys():
             return cls()
-        return cls(int(os.environ["RANK"]), int(os.environ.get("WORLD_SIZE", 1)))
+        return cls(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]))
 
     @property
     def leads(self) -> bool:

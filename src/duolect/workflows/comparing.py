@@ -31,7 +31,7 @@ class Comparison:
 
     @classmethod
     def begin(cls, job: "Job", start: Start, valid: Sequence[Pair]) -> Self | None:
-        """None if the start cannot be measured: it has none of the directions, or saw every pair."""
+        """None if the start has none of the directions, or has seen every pair."""
         stored = start.network(job.directions)
         known = set(stored.directions)
         if not (shared := [pair for pair in valid if pair.direction in known]):

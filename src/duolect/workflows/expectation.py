@@ -47,14 +47,21 @@ class Expectation:
             share = min(len(self._pools[name]), -(-count // (len(self._pools) - place)))
             count -= share
             way = next(way for way in self._job.directions if way.target == name)
-            blocks = self._sieves[name].blocks(
-                self._pools[name].sample(share, self._seed(number)), dropped
-            )
+            blocks = self._sieves[name].blocks(self._sample(name, share, number), dropped)
             streams.append(map(partial(partial, make, way), blocks))
+        streams = streams[:: -1 if number % 2 else 1]  # if time is short, the first gets more
         workshop = Workshop(folder, self._job.team)
         in_turns = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams)))
         workshop.make(in_turns, lambda: time.monotonic() < deadline)
         return workshop, dropped
+
+    def _sample(self, language: str, count: int, number: int) -> Iterator[str]:
+        """Each round starts at another place, so that one cut short does not favour the top."""
+        sample = partial(self._pools[language].sample, count, self._seed(number))
+        start = random.Random(self._seed(number)).randint(0, count)
+        return itertools.chain(
+            itertools.islice(sample(), start, None), itertools.islice(sample(), start)
+        )
 
     def _seed(self, number: int) -> int:
         return 1000 * self._config.training.seed + number

@@ -64,14 +64,18 @@ class Harvest:
         forward = self._rounds.job.directions[0]
         synthetic = self._rounds.expectation.fit_to_learn(made.pairs(), Counter())
         for pair in itertools.chain(read_pairs(self._run.work / REAL_PAIRS), synthetic):
-            origin = f"machine {pair.direction.source}" if pair.synthetic else "real"
+            given = "word list" if pair.is_term else "real"
+            origin = f"machine {pair.direction.source}" if pair.synthetic else given
             yield (pair if pair.direction == forward else pair.reversed())._replace(corpus=origin)
 
     def _write_corpus(self, made: Workshop) -> int:
         folder, forward = self._run.path, self._rounds.job.directions[0]
         with table_file(folder / "expanded.tsv", overwrite=True, inputs=[]) as write:
             write([(*forward, "weight", "origin")])
-            write((*pair[:2], f"{pair.weight:.3g}", pair.corpus) for pair in self._expanded(made))
+            write(
+                (inert(pair.source), inert(pair.target), f"{pair.weight:.3g}", pair.corpus)
+                for pair in self._expanded(made)
+            )
         with tmx_file(folder / "expanded.tmx", forward.source, overwrite=True, inputs=[]) as add:
             return add(self._expanded(made))
 

@@ -70,7 +70,7 @@ def _option(name: str, value: Any) -> Iterator[str]:
                 str(each).removesuffix(".0"),
             )
     elif "." in name:
-        yield from ("--set", f"{name}={value}")
+        yield from ("--set", f"{name}={','.join(map(str, _listed(value)))}")
     elif name == "weights":
         yield from (f"--weight={weight:g}" for weight in value)
     elif value is True:

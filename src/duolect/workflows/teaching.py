@@ -13,7 +13,7 @@ from duolect.corpus.overlap import SentenceSet
 from duolect.corpus.pair import Pair
 from duolect.corpus.preparation import Preparation, Prepared, Texts, by_language
 from duolect.corpus.sampling import sample_of
-from duolect.corpus.sieve import Sieve, language_among, require_language
+from duolect.corpus.sieve import Sieve, language_among, require_language, with_parts
 from duolect.corpus.spool import in_blocks, read_pairs, write_pairs
 from duolect.files import replacing
 from duolect.models.direction import Direction
@@ -37,9 +37,10 @@ class TeachingJob(Job):
     mono: Sequence[MonolingualFile]
 
     def __post_init__(self) -> None:
+        given = self.mix[0].direction
         super().__post_init__()
-        if start := self.options.start:
-            self.mono = [replace(file, language=start.name_of(file.language)) for file in self.mono]
+        names = dict(zip(given, self.mix[0].direction, strict=True))  # a start has its own
+        self.mono = [replace(file, language=names[file.language]) for file in self.mono]
         self.inputs = [*self.inputs, *((f"mono {f.language}", f.path) for f in self.mono)]
         self.named = {**self.named, "--mono": [f"{f.language}={f.path}" for f in self.mono]}
 
@@ -77,10 +78,10 @@ class TeachingJob(Job):
 
     def sieves(self, work: Path, prepared: Prepared, config: Config) -> dict[str, Sieve]:
         held_out, how = SentenceSet(), prepared.normalisation
-        held_out.add(prepared.valid)
+        held_out.add(with_parts(prepared.valid))
         for corpus in (*self.valid, *self.test):
             for block in in_blocks(corpus.read(Counter())):
-                held_out.add(corpus.normalised(block, how))
+                held_out.add(with_parts(corpus.normalised(block, how)))
         real = sample_of(read_pairs(work / REAL_PAIRS), _CHECKED_SENTENCES)
         paired, is_checked = (
             self.language_samples(by_language(real)),
