@@ -104,25 +104,36 @@ class _DistillJob(TeachingJob):
     def teacher(self) -> Model:
         return Model(self.teacher_path, self.device, self.options.threads)
 
-    def plan(self, prepared: Prepared, **facts: Any) -> Config:
-        more = {
-            "more_examples": self.mono_lines(prepared.store.folder),
-            "training_share": 1 - _TEACHER_SHARE / 2,
-        }
-        return super().plan(prepared, **more, **facts)
-
     def fit(self, run: RunFolder, plan: RunPlan, prepared: Prepared) -> int:
-        folder, minutes = run.work / "taught", plan.config.training.minutes or math.inf
-        if not self.team.lead((folder / "pairs.txt").exists):
+        workshop = Workshop(run.work / "taught", self.team)
+        count = workshop.folder / "pairs.txt"  # written last
+        if not self.team.lead(count.exists):
             log.info("The teacher is translating the sources.")
-            workshop = Workshop(folder, self.team)
-            deadline = self.options.started + _TEACHER_SHARE * 60 * minutes
-            workshop.make(
-                self._blocks(run.work, prepared, plan.config), lambda: time.monotonic() < deadline
+            seconds = 60 * (plan.config.training.minutes or math.inf)
+            deadline = self.options.started + _TEACHER_SHARE * seconds
+            blocks = self._blocks(run.work, prepared, plan.config)
+            workshop.make(blocks, lambda: time.monotonic() < deadline)
+            pairs = self.team.lead(
+                partial(self._write_store, workshop, run.work, prepared, plan.config)
             )
-            self.team.lead(partial(self._write_store, workshop, run.work, prepared, plan.config))
-        pairs = int((folder / "pairs.txt").read_text())
-        return super().fit(run, plan, replace(prepared, store=TokenStore(folder), pairs=pairs))
+            taught = replace(prepared, store=TokenStore(workshop.folder), pairs=pairs)
+            plan = self.team.lead(partial(self._plan_again, run, plan, taught))
+            self.team.lead(partial(write_atomically, count, str(pairs)))
+        taught = replace(prepared, store=TokenStore(workshop.folder), pairs=int(count.read_text()))
+        return super().fit(run, plan, taught)
+
+    def _plan_again(self, run: RunFolder, plan: RunPlan, taught: Prepared) -> RunPlan:
+        """Only now is it known how much there is to learn, and how much time."""
+        share = 1.0
+        if minutes := plan.config.training.minutes:
+            self.defaults = self.defaults | {"training.minutes": minutes}
+            share = max(
+                _TEACHER_SHARE, 1 - (time.monotonic() - self.options.started) / 60 / minutes
+            )
+        run.begin(
+            plan := plan.model_copy(update={"config": self.plan(taught, training_share=share)})
+        )
+        return plan
 
     def _blocks(
         self, work: Path, prepared: Prepared, config: Config
@@ -149,7 +160,7 @@ class _DistillJob(TeachingJob):
 
     def _write_store(
         self, workshop: Workshop, work: Path, prepared: Prepared, config: Config
-    ) -> None:
+    ) -> int:
         """Sources that the teacher had no time for keep their own translations."""
         taught = sum(1 for _ in workshop.pairs())
         rest = itertools.islice(read_pairs(work / REAL_PAIRS), taught, None)
@@ -158,13 +169,13 @@ class _DistillJob(TeachingJob):
         )
         workshop.folder.mkdir(exist_ok=True)
         encoder.write(workshop.folder, itertools.chain(workshop.pairs(), rest))
-        write_atomically(workshop.folder / "pairs.txt", str(encoder.pairs))
         missed = prepared.pairs * (not self.has_stand_ins) + self.mono_lines(work) - taught
         if missed > taught / 10:
             log.warning(
                 f"The teacher translated {taught:,} sentences, and left {missed:,}. "
                 "For more, raise --minutes or lower --teacher-beam."
             )
+        return encoder.pairs
 
     def completed(self, run: RunFolder, folder: ModelFolder, manifest: Manifest) -> Manifest:
         """A published teacher's licence may bind its student too."""
