@@ -96,3 +96,9 @@ def test_any_soup_keeps_its_markup_and_its_words(desk, parts):
 @pytest.mark.parametrize("part", ["<b>a", "<a ", "<!--", "{{", "<p>a<i>", "<a b='", "<i></i>"])
 def test_deep_and_unclosed_markup_is_no_trouble(desk, part):
     assert desk("a.html", part * 1_500 + "b", str) == part * 1_500 + "b"
+
+
+def test_boxes_with_no_space_between_them_are_not_one_word(desk):
+    page = "<p><span>Hund</span><span>Katze</span></p><p><b>H</b><i>und</i></p>"
+    assert desk("a.html", page) == page.replace("und", "UND").replace("atze", "ATZE")
+    assert desk.asked == ["Hund", "Katze", "«1»H«/1»«2»und«/2»"]

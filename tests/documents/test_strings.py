@@ -130,3 +130,8 @@ def test_any_table_keeps_its_shape(desk, table, indent):
     text = json.dumps(table, indent=indent)
     assert desk("a.json", text, str) == text
     assert shape(json.loads(desk("a.json", text))) == shape(json.loads(text))
+
+
+def test_a_locale_and_the_pattern_of_a_date_are_no_prose(desk):
+    desk("a.json", '["de-DE", "YYYY-MM-DD", "d. MMMM yyyy, HH:mm", "Add", "E-Mail", "A dog"]')
+    assert desk.asked == ["Add", "E-Mail", "A dog"]

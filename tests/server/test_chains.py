@@ -2,6 +2,8 @@
 
 from duolect.server.chains import Chain, Hop
 from duolect.translation.glossary import Glossary
+from duolect.translation.markup import MarkedTranslation
+from duolect.translation.memory import TranslationMemory
 
 
 def test_a_glossary_and_a_memory_apply_to_their_languages(serve, model, tmp_path):
@@ -53,3 +55,17 @@ def test_pinned_terms_move_the_words_and_reach_the_alternatives(shouters):
     (found,) = chain.translations(["Hund maybe"], nbest=2, words=True)
     assert (found.text, found.alternatives[0].text) == ("Chien maybe", "!Chien maybe")
     assert found.text[found.words[-1].start : found.words[-1].end] == "maybe"
+
+
+def test_across_a_pivot_only_what_no_model_wrote_is_approved(shouters, tmp_path):
+    class Recaller(shouters):
+        def translate_marked(self, segments, **options):
+            return [MarkedTranslation(parts, 1, options["source"] == "en") for parts in segments]
+
+    hops = tuple(Hop(each, each.directions[0]) for each in (Recaller("de>en"), Recaller("en>fr")))
+    chain = Chain(hops, tm=TranslationMemory({"Hund": "Chien"}))
+    found = chain.translate_marked([("Hund",), ("Katze",)])
+    assert [(each.parts, each.is_approved) for each in found] == [
+        (("Chien",), True),
+        (("Katze",), False),
+    ]

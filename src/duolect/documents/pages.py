@@ -9,7 +9,7 @@ from typing import NamedTuple
 from duolect.documents.edits import Edit, Lines, edited
 from duolect.documents.entities import escaper, unescaped
 from duolect.documents.job import Job
-from duolect.documents.pieces import Code, Kind, Piece, merged, scanned, text_of, written
+from duolect.documents.pieces import Code, Kind, Piece, kind_of, merged, scanned, text_of, written
 from duolect.text.splitting import has_letters
 
 
@@ -192,11 +192,25 @@ def blocks(
             edits += changed
             continue
         job.place = place(end - len(text[start:end].lstrip()))
-        pieces = _with_links_apart(merged(pieces))
+        pieces = _with_links_apart(_with_boxes_apart(merged(pieces)))
         new = job.translated(pieces, flowing=True)
         yield from edits if new == pieces else [Edit(start, end, written(new, escape))]
         yield from changed
         start, pieces, edits = at, [], []
+
+
+def _with_boxes_apart(pieces: list[Piece]) -> list[Piece]:
+    """Only a style sheet parts the words of `<span>Home</span><span>About</span>`."""
+    found, before, closed = list(pieces), "", None
+    for at, piece in enumerate(pieces):
+        if isinstance(piece, Code):
+            closed = at if piece.kind == "close" else closed
+            continue
+        is_new_word = before[-1:].islower() and piece[0].isupper()
+        if closed and is_new_word and kind_of(pieces[at - 1]) == "open":
+            found[closed] = Code("break", written([pieces[closed]]))
+        before, closed = piece, None
+    return found
 
 
 def _with_links_apart(pieces: list[Piece]) -> list[Piece]:

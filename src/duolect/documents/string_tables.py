@@ -17,8 +17,12 @@ _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
 _MESSAGES = {"message", "defaultMessage"}
 _NOTES = {"description", "placeholders", "id", "file", "start", "end", "meaning"}
-# A colour, a path, a file's name or an identifier.
-_NO_PROSE = re.compile(r"#[\da-fA-F]{3,8}|\.{0,2}/\S*|[\w/-]+\.[a-z\d]{2,4}|[a-z]+_[a-z\d_]+")
+# A colour, a path, a file's name, an identifier, a locale, or the pattern of a date.
+_NO_PROSE = re.compile(
+    r"#[\da-fA-F]{3,8}|\.{0,2}/\S*|[\w/-]+\.[a-z\d]{2,4}|[a-z]+_[a-z\d_]+"
+    r"|[a-z]{2,3}[-_](?:[A-Z]{2}|Han[st]|Latn|Cyrl)"
+    r"|(?=.*[-/.:, ]\w)(?:(?:[Yy]{2,4}|M{1,4}|[Dd]{1,4}|[Hh]{1,2}|mm|ss|[Aa]|E{1,4})\b[-/.:, ]*)+"
+)
 _LOCALE = "@@locale"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from duolect.documents.pieces import text_of
 from duolect.models.direction import Direction
 from duolect.text.syntax import find_syntax
 from duolect.translation.glossary import Glossary, Terms
@@ -39,7 +40,7 @@ class Chain:
     def translate_marked(self, segments: Sequence[Marked]) -> list[MarkedTranslation]:
         pins = self._pins(len(segments))
         found = [
-            MarkedTranslation(own.hide_in(segment), 1.0)
+            MarkedTranslation(own.hide_in(segment), 1.0, is_approved=bool(self.hops))
             for own, segment in zip(pins, segments, strict=True)
         ]
         for hop in self.hops:
@@ -47,12 +48,16 @@ class Chain:
                 [f.parts for f in found], **self._options(hop)
             )
             found = [
-                after._replace(confidence=min(before.confidence, after.confidence))
+                MarkedTranslation(
+                    after.parts,
+                    min(before.confidence, after.confidence),
+                    before.is_approved and after.is_approved,
+                )
                 for before, after in zip(found, results, strict=True)
             ]
         return [
-            each._replace(parts=own.reveal_in(each.parts))
-            for own, each in zip(pins, found, strict=True)
+            MarkedTranslation(own.reveal_in(parts), confidence, is_approved or own.is_approved)
+            for own, (parts, confidence, is_approved) in zip(pins, found, strict=True)
         ]
 
     def _options(self, hop: Hop) -> dict[str, Any]:
@@ -82,6 +87,7 @@ class _Pins:
     ) -> None:
         self._terms, self._approved, self._language = terms, approved, language
         self._pinned: dict[str, str] = {}
+        self.is_approved = False  # whether the memory has the segment as a whole
 
     def hide(self, text: str) -> str:
         if not (self._terms or self._approved):
@@ -95,6 +101,7 @@ class _Pins:
     def hide_in(self, segment: Marked) -> Marked:
         if len(segment) > 1:  # a part of a segment is no exact match
             self._approved = None
+        self.is_approved = bool(self._approved and self._approved.find(text_of(segment)))
         return tuple(self.hide(part) if isinstance(part, str) else part for part in segment)
 
     def _without_terms(self, text: str) -> Iterator[str]:

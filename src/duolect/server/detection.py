@@ -70,10 +70,9 @@ class _Witness:
         targets = route.codec.encode_targets(texts, route.direction)
         sources = route.encode([*texts, *[""] * len(texts)])
         found = route.log_probs(list(map(Example, sources, targets * 2)))
-        first = len(route.codec.target_prefix(route.direction))
         neutral = _NEUTRAL - math.log(len(route.codec.target))
         for both in zip(found[: len(texts)], found[len(texts) :], strict=True):
-            tokens = np.mean(both, axis=0)[first:-1]
+            tokens = np.mean(both, axis=0)[:-1]
             yield float((tokens - neutral).clip(_MOST_AGAINST, self.most_for).sum())
 
 

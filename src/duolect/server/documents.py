@@ -5,13 +5,14 @@ from functools import partial
 from typing import NoReturn, TypeVar
 
 from duolect.documents import Translate, document_text, translate_document, translate_html
+from duolect.documents.pieces import text_of
 from duolect.models.direction import Direction
 from duolect.server.chains import Chain
 from duolect.server.intake import SHORT
 from duolect.server.parameters import Upload, check_length
 from duolect.server.settings import ServerSettings
 from duolect.server.threads import RequestThread
-from duolect.server.translating import prose, translate_segments
+from duolect.server.translating import translate_segments
 from duolect.server.worker import Worker
 from duolect.translation.markup import Marked
 
@@ -51,13 +52,13 @@ class Documents:
 
     async def html_prose(self, fragments: Sequence[str]) -> list[str]:
         read = partial(_segments, _html(fragments))
-        return list(map(prose, await self._in_thread(read, sum(map(len, fragments)))))
+        return list(map(text_of, await self._in_thread(read, sum(map(len, fragments)))))
 
     async def _translate(
         self, rewrites: Sequence[Rewrite[Result]], chain: Chain, size: int
     ) -> list[Result]:
         segments = await self._in_thread(partial(_segments, rewrites), size)
-        check_length(map(prose, segments), self._settings)
+        check_length(map(text_of, segments), self._settings)
         translations = await translate_segments(segments, chain, self._worker)
         look_up = partial(map, dict(zip(segments, translations, strict=True)).__getitem__)
         return await self._in_thread(lambda: [rewrite(look_up) for rewrite in rewrites], size)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from duolect.documents.pieces import text_of
 from duolect.server.chains import Chain
 from duolect.server.worker import SLICE, Worker
 from duolect.text.splitting import space_between
@@ -63,7 +64,7 @@ async def translate_segments(
 ) -> list[MarkedTranslation]:
     cut = list(map(_marked_passages, segments))
     sources = list(itertools.chain.from_iterable(cut))
-    found = iter(await worker.run(_Segments(chain), sources, lambda each: len(prose(each))))
+    found = iter(await worker.run(_Segments(chain), sources, lambda each: len(text_of(each))))
     return [_joined_marked(list(itertools.islice(found, len(own)))) for own in cut]
 
 
@@ -85,10 +86,6 @@ def _marked_passages(segment: Marked) -> list[Marked]:
     return list(map(tuple, cut))
 
 
-def prose(segment: Marked) -> str:
-    return "".join(part for part in segment if isinstance(part, str))
-
-
 def _joined(parts: list[Translation]) -> Answer:
     ranked = [[each.text, *(other.text for other in each.alternatives)] for each in parts]
     best, *others = dict.fromkeys(
@@ -107,8 +104,9 @@ def _joined(parts: list[Translation]) -> Answer:
 def _joined_marked(found: list[MarkedTranslation]) -> MarkedTranslation:
     parts = list(found[0].parts)
     for before, after in itertools.pairwise(each.parts for each in found):
-        parts += filter(None, [_gap(prose(before), prose(after)), *after])
-    return min(found, key=lambda each: each.confidence)._replace(parts=tuple(parts))
+        parts += filter(None, [_gap(text_of(before), text_of(after)), *after])
+    confidence = min(each.confidence for each in found)
+    return MarkedTranslation(tuple(parts), confidence, all(each.is_approved for each in found))
 
 
 def _spaced(texts: list[str]) -> list[str]:

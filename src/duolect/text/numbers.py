@@ -29,6 +29,11 @@ def figure_places(text: str) -> list[Place]:
     return [each.span() for each in _FIGURE.finditer(text) if not _MONTH.match(text, each.start())]
 
 
+def number_places(text: str) -> list[Place]:
+    """Those of the single numbers within the figures."""
+    return [each.span() for at in figure_places(text) for each in _NUMBER.finditer(text, *at)]
+
+
 def numbers_in(figure: str) -> list[str]:
     return [number[0] for number in _NUMBER.finditer(figure)]
 

@@ -50,6 +50,7 @@ _PATH = r"(?<![^\s(\"'“])(?:~|\.\.?)?/[\w.-]+(?:/[\w.-]*)*(?<!\.)"
 _FILE = rf"(?<![A-Za-z0-9_.-])(?:[A-Za-z0-9_-]++\.)+(?:{_ENDINGS})(?!{_NAME})"
 # But not the "E_xit" of a menu.
 _SNAKE_CASE = rf"[a-z][a-z0-9]*+_{_NAME}+|[A-Z]{{2}}[A-Z0-9]*+_[A-Z0-9_]++(?![a-z])|__{_NAME}+"
+_RAISED = "[²³¹⁰⁴-⁻₀-₋]"
 _TAG_NAME = r"[A-Za-z0-9][\w:.-]*+"
 
 _PATTERNS: list[tuple[Kind, str]] = [
@@ -67,6 +68,8 @@ _PATTERNS: list[tuple[Kind, str]] = [
     # But "50%ige" is a word, and "50% off" has no placeholder.
     ("ordered", rf"%%|(?!(?<=\d)%\p{{L}}{{2}})%{_CONVERSION}|\{{(?:[:!][^{{}}\s]*)?\}}"),
     ("word", rf"(?<!\d)%L?\d{{1,2}}(?!\d)|\$t\([^()\n]*\)|\$[A-Za-z_]{_NAME}*\$?"),
+    ("word", r"(?<![\w+])\+\d{1,3}(?:[ /-](?:\(\d+\) ?)?\d++){2,6}"),  # a telephone number
+    ("word", rf"{_ALONE}(?:[A-Za-z]{{1,3}}{_RAISED}+)+(?:[A-Z][a-z]?)?(?![a-z])"),  # m², H₂O
     ("word", r"(?P<braces>[$%#]?\{)"),
     ("word", rf"(?<![^\s(])(?:[@#:][A-Za-z_]{_NAME}+|--[a-z][a-z0-9-]*(?:=\w+)?)"),
     ("word", rf"{_FILE}(?:/{_URL_PART}*{_URL_END})?"),
@@ -76,7 +79,7 @@ _PATTERNS: list[tuple[Kind, str]] = [
 ]
 # Each pattern needs one of these, so text without them is prose. (All that is not printable too.)
 MAY_BE_SYNTAX = regex.compile(
-    r"[`@\\<&%${#_;:]\S|(?<!\w)/|[{`]|--|\w\.\w|\(\)|[\p{So}\p{Sm}\p{ExtPict}]"
+    r"[`@\\<&%${#_;:]\S|(?<!\w)/|[{`]|--|\w\.\w|\(\)|[\p{So}\p{Sm}\p{ExtPict}\p{No}⁺⁻]"
 )
 _BRACE = regex.compile(r"[{}]")
 _CHOICE = regex.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\s*\d+)?")

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from duolect import InputError
+from duolect.decoding.request import Hypothesis
 from duolect.translation.markup import Tag
 
 KEPT = [
@@ -196,3 +197,72 @@ def test_a_label_is_read_as_a_sentence_by_a_network_that_knows_nothing_else(scri
     translator = scripted(lambda text: f"{text[:-1]} Katzen." if "." in text else f"{text} Hund.")
     found = translator.translate_marked([("%d Katze",), ("[ Katze ]",)])
     assert [each.parts for each in found] == [("%d Katze",), ("[ Katze ]",)]
+
+
+@pytest.mark.parametrize(
+    "whole",
+    ["10<sup>3</sup>", "cm<sup>2</sup>", "H<sub>2</sub>O", "x<sub>i</sub>", "m²", "H₂O"],
+)
+@pytest.mark.parametrize("network", sorted(NETWORKS.keys() - {"repeats"}))
+def test_an_index_stays_on_its_own_characters(scripted, whole, network):
+    assert whole in scripted(NETWORKS[network]).translate(f"Hund sieht {whole} heute.")
+
+
+def test_the_mark_of_a_footnote_is_no_part_of_its_word(scripted):
+    mark = Tag("open", 1), Tag("open", 2), "1", Tag("close", 2), Tag("close", 1)
+    translator = scripted(lambda text: text.replace("Hund", "dog"))
+    (found,) = translator.translate_marked([("Der Hund", *mark, " läuft.")])
+    assert shown(found.parts) == "Der dog<1><2>1</2></1> läuft."
+
+
+@pytest.mark.parametrize("note", ["[12]", "😀", "<sup>1</sup>", "<img src='a.png'/>"])
+def test_a_note_after_a_full_stop_hides_no_sentence(scripted, note):
+    found = scripted(NETWORKS["ignores"]).translate(f"Hund läuft.{note} Katze singt.{note}")
+    assert found == f"The dog runs.{note} The dog runs.{note}"
+
+
+@pytest.mark.parametrize("figure", ["+49", "−17", "A380/400"])
+def test_a_sign_or_a_code_does_not_cost_a_figure_its_numbers(scripted, figure):
+    translator, text = scripted(NETWORKS["ignores"]), f"Hund sieht {figure} heute."
+    (marked_text,) = translator.translate_marked([(text,)])
+    for found in (translator.translate(text), shown(marked_text.parts)):
+        assert all(number in found for number in re.findall(r"\d+", figure))
+
+
+@pytest.mark.parametrize("marker", ["a) ", "(iv) ", "2. "])
+def test_a_list_marker_stays_in_front(scripted, marker):
+    found = scripted(NETWORKS["ignores"]).translate(marker + "Über Hund läuft.")
+    assert found.startswith(marker)
+
+
+def test_a_sentence_in_capitals_is_read_in_its_usual_case(scripted):
+    translator = scripted(lambda text: text.replace("Hund", "dog"))
+    assert translator.translate("DER HUND SIEHT %s UTF-16.") == "DER DOG SIEHT %s UTF-16."
+
+
+def test_a_lead_in_and_an_ellipsis_are_layout_in_a_document(scripted):
+    translator = scripted(lambda text: "Note::." if text.endswith(":") else "The dog runs.")
+    (found,) = translator.translate_marked([("Garten: Der Hund läuft...",)])
+    assert found.parts == ("Note: The dog runs...",)
+
+
+def test_a_short_sentence_is_not_said_twice(scripted):
+    def search(queries, settings, sampling=None):
+        written = route.encode_targets(["A dog in a dog.", "A dog."])
+        return [[Hypothesis(ids[:-1], -0.1) for ids in written] for _ in queries]
+
+    translator = scripted()
+    route = translator.route()
+    route.engine.search = search
+    found = translator.translate(["Der Hund.", "Der Hund sieht den Hund."], beam=2)
+    assert found == ["A dog.", "A dog in a dog."]
+
+
+@pytest.mark.parametrize("whole", ["$1", "+49 30 1234567"])
+def test_a_dollar_placeholder_and_a_telephone_number_are_not_torn(scripted, whole):
+    (found,) = scripted(NETWORKS["reverses"]).translate_marked([(f"Hund sieht {whole} heute",)])
+    assert whole in shown(found.parts)
+
+
+def test_a_silent_network_loses_no_plain_sentence(scripted):
+    assert scripted(NETWORKS["is silent"]).translate("Der Hund singt.") == "Der Hund singt."

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from duolect.models.direction import Direction
 from duolect.text.numbers import Numerals, numbers_in, spellings
+from duolect.text.splitting import has_letters
 from duolect.text.units import Place, folded, folded_units, needs_a_space, unit_places
 from duolect.text.words import Words
 from duolect.translation.faithful.familiarity import Familiarity
@@ -15,6 +16,7 @@ from duolect.translation.faithful.tasks import Demand, Task
 from duolect.translation.route import MARKS, Route
 
 _LETTERS = "XQHF"  # for a model that never learnt the marks; in few languages is one a word
+_MOST_PADDED = 5  # words in a source
 _MINUS = re.compile(r"[-−–] ?\d|\b(?:minus|moins|menos|meno|минус|negative)\b|[负負]|零下", re.I)
 
 
@@ -87,7 +89,8 @@ class Draft:
             if each.kind == "ordered" and number in self.met
         ]
         lost = sum(each.kind != "name" for each in self.missing)
-        return lost + len({*self.spare, *self._invented}) + (ordered != sorted(ordered))
+        added = len({*self.spare, *self._invented}) + is_padded(self.prompt.text, self.text)
+        return lost + added + (ordered != sorted(ordered))
 
     @cached_property
     def spare(self) -> list[int]:
@@ -169,6 +172,15 @@ class Draft:
     @cached_property
     def _numerals(self) -> Numerals:
         return Numerals(self.prompt.task.text, self.text)
+
+
+def is_padded(source: str, translation: str) -> bool:
+    """A network that knows only longer sentences says a short one twice: "A dog in a dog"."""
+    if source.count(" ") >= _MOST_PADDED:
+        return False
+    old, new = ([*filter(has_letters, folded_units(text))] for text in (source, translation))
+    is_longer = len(new) >= 2 * len(old) > 0 and len(set(old)) == len(old)
+    return is_longer and len(new[-1]) >= 3 and new[-1] in new[:-2]
 
 
 def _run(wanted: Sequence[str], units: list[str | None]) -> list[int]:

@@ -86,7 +86,8 @@ class Familiarity:
 
     def _reading(self, character: str) -> str | None:
         if character not in self._readings:
-            plainer = unicodedata.normalize("NFKC", character)
+            is_raised = unicodedata.decomposition(character).startswith(("<super>", "<sub>"))
+            plainer = character if is_raised else unicodedata.normalize("NFKC", character)
             forms = character, character.lower(), _LOOK_ALIKES.get(character, plainer)
             is_figure = character.isdecimal()  # numbers are checked in any case
             self._readings[character] = next(
@@ -104,6 +105,17 @@ class Familiarity:
     @functools.cached_property
     def _alphabet(self) -> set[str]:
         return set("".join(self._vocabulary.word_ids()))
+
+    def usual_case(self, word: str, *, is_first: bool) -> str:
+        """The form of a word in capitals that takes the fewest tokens."""
+        forms = [word.capitalize(), word] if is_first else [word.lower(), word.capitalize(), word]
+        forms = [each for each in forms if len(each) == len(word)]
+        if self.strange_characters(word) or not self._garbles_names:
+            return word
+        encoded = self._vocabulary.encode_all(forms, self._language)
+        unknown = self._vocabulary.unknown_id
+        costs = [(unknown in ids, len(ids)) for ids in encoded]
+        return forms[costs.index(min(costs))]
 
     def name_places(self, text: str) -> list[Place]:
         found = list(_CAPITALISED.finditer(text))

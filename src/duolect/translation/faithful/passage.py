@@ -1,27 +1,44 @@
 """A text taken apart: its prose, what must not be translated, and the ranges of its tags."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import regex
+
 from duolect.errors import InputError
 from duolect.text.syntax import OBJECT, Found, Kind, find_syntax
+from duolect.text.units import LETTER
 from duolect.translation.glossary import Match
 from duolect.translation.markup import Marked, Tag
 
 MAX_NESTING = 200  # tags within tags
 _RUN = re.compile(f"{OBJECT}|[^{OBJECT}]+")
-_LEADING = re.compile(
-    r"(?:(?:[-–—*+•·>]++|#{1,6}|\d{1,2}\)|\d{1,2}\.(?= [A-Z])) +)+"
-)  # as in a list
+LIST_MARKERS = regex.compile(
+    r"(?:(?:[-–—*+•·>]++|#{1,6}|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})\)|\d{1,2}\.(?= [\p{Lu}\p{Lo}])) +)+"
+)
+# In the outline of a segment, these stand for tags. No prose has them, since they count as syntax.
+_OPEN, _CLOSE = "\U0010fffa", "\U0010fffb"
+_SPAN = rf"(?P<span>{_OPEN}(?:(?&span)|[^\p{{L}}\s{_OPEN}{_CLOSE}{OBJECT}]){{1,12}}+{_CLOSE})"
+_SYMBOL = r"\p{Lu}{1,3}\p{Ll}?"
+_RAISED = (
+    rf"(?<!\p{{L}})(?:(?:{_SYMBOL}|[cdkm]m|\p{{Ll}}){_SPAN})+(?:{_SYMBOL}(?!\p{{L}}))?"  # H₂O, m²
+    rf"|(?<!\p{{L}}){LETTER}{_OPEN}{LETTER}{{1,3}}{_CLOSE}(?!\p{{L}})"  # xᵢ
+    rf"|(?<=[{LETTER}\d.,;:!?)”“\"]{_CLOSE}*)(?&span)"  # 10³, or the mark of a footnote
+)
 
 
 class Held(NamedTuple):
     """What stands in a passage's text as one `OBJECT`, and comes back as it is."""
 
-    content: str | Tag
+    content: Marked
     kind: Kind
+
+    @property
+    def has_tag(self) -> bool:
+        return any(isinstance(part, Tag) for part in self.content)
 
 
 @dataclass
@@ -40,6 +57,7 @@ class _Item(NamedTuple):
     content: str | Tag
     kind: Kind | None  # None for prose
     name: object = None
+    rest: Marked = ()  # what is held together with its content
 
 
 @dataclass
@@ -53,7 +71,7 @@ class Passage:
         parts: list[str | Tag] = []
         for run in _RUN.finditer(self.text[start:end]):
             held = self.held.get(start + run.start())
-            parts.append(held.content if held else run[0])
+            parts += held.content if held else [run[0]]
         return tuple(parts)
 
     def trimmed(self, start: int, end: int) -> tuple[int, int]:
@@ -93,7 +111,8 @@ def take_apart(
 ) -> Passage:
     passage, text = Passage(), list[str]()
     size, last, stack = 0, "", list[Styled]()
-    for item in _verbatim_lines(_paired(list(_items(segment, in_terms))), is_prose):
+    items = _with_raised_held(_paired(list(_items(segment, in_terms))))
+    for item in _verbatim_lines(items, is_prose):
         added = ""
         if item.kind is None:
             added = _normalised(str(item.content), normalise)
@@ -106,7 +125,7 @@ def take_apart(
             styled = stack.pop()
             styled.closing, styled.end = item.content, size
         else:
-            passage.held[size], added = Held(item.content, item.kind), OBJECT
+            passage.held[size], added = Held((item.content, *item.rest), item.kind), OBJECT
         text.append(added)
         size, last = size + len(added), added[-1:] or last
     passage.text = "".join(text)
@@ -147,7 +166,7 @@ def _items(segment: Marked, in_terms: Callable[[str], list[Match]]) -> Iterator[
 
 
 def _prose(text: str, starts_line: bool) -> Iterator[_Item]:
-    if starts_line and (bullet := _LEADING.match(text)):
+    if starts_line and (bullet := LIST_MARKERS.match(text)):
         yield _Item(bullet[0], "break")
         text = text[bullet.end() :]
     yield _Item(text, None)
@@ -167,7 +186,7 @@ def _around_tags(found: Found, text: str, tags: dict[int, Tag]) -> Iterator[Foun
 def _paired(items: list[_Item]) -> list[_Item]:
     """A tag that was written out and has no partner is only something to keep."""
     waiting, lonely = list[int](), list[int]()
-    for number, (content, kind, name) in enumerate(items):
+    for number, (content, kind, name, _) in enumerate(items):
         is_real = isinstance(content, Tag)
         if kind == "open":
             (waiting if is_real or len(waiting) < MAX_NESTING // 2 else lonely).append(number)
@@ -187,6 +206,35 @@ def _paired(items: list[_Item]) -> list[_Item]:
             raise InputError(f"The tags of a segment must nest in pairs, and {tag} does not.")
         items[number] = _Item(tag, "ordered")
     return items
+
+
+def _with_raised_held(items: list[_Item]) -> list[_Item]:
+    """A tag can only go around whole words, which would make 103 of 10³. So these stay whole."""
+    if not any(item.kind == "open" for item in items):
+        return items
+    signs = {"open": _OPEN, "close": _CLOSE}
+    outline = "".join(
+        signs.get(each.kind, OBJECT) if each.kind else str(each.content) for each in items
+    )
+    if not (places := [each.span() for each in regex.finditer(_RAISED, outline, regex.V1)]):
+        return items
+    atoms = [
+        atom
+        for each in items
+        for atom in ([each] if each.kind else (_Item(one, None) for one in str(each.content)))
+    ]
+    found, done = list[_Item](), 0
+    for start, end in places:
+        first, *rest = (each.content for each in _joined(atoms[start:end]))
+        found += [*_joined(atoms[done:start]), _Item(first, "word", rest=tuple(rest))]
+        done = end
+    return [*found, *_joined(atoms[done:])]
+
+
+def _joined(atoms: list[_Item]) -> Iterator[_Item]:
+    for kind, run in itertools.groupby(atoms, lambda each: each.kind):
+        own = list(run)
+        yield from own if kind else [_Item("".join(str(each.content) for each in own), None)]
 
 
 def _verbatim_lines(items: list[_Item], is_prose: Callable[[str], bool]) -> list[_Item]:

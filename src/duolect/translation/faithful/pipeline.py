@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from duolect.text.splitting import SENTENCE_END
 from duolect.text.units import Place
+from duolect.translation.faithful.drafts import is_padded
 from duolect.translation.faithful.familiarity import Familiarity
 from duolect.translation.faithful.outcomes import Outcome, Plan, as_translation
-from duolect.translation.faithful.passage import Passage, take_apart
+from duolect.translation.faithful.passage import LIST_MARKERS, Passage, take_apart
 from duolect.translation.faithful.reading import Reader
 from duolect.translation.faithful.rendering import Renderer, Rendering, confidence_of
 from duolect.translation.faithful.tasks import Demand, Task, is_label
@@ -60,7 +61,7 @@ class FaithfulRoute:
         texts = [
             text
             for text in itertools.compress(texts, self._familiarity.are_plain(texts))
-            if text[0].isalpha() and not (SENTENCE_END.search(text) or is_label(text))
+            if _is_one_bare_sentence(text)
         ]
         if self._memory:
             texts = [text for text in texts if not self._memory.find(text)]
@@ -75,6 +76,7 @@ class FaithfulRoute:
         return {
             text: Translation(*best, tuple(others), confidence_of(best.score, text, route))
             for text, (best, *others) in zip(sentences, found, strict=True)
+            if best.text and not is_padded(text, best.text)
         }
 
     def outcomes(self, segments: Sequence[Marked]) -> Iterator[list[Outcome]]:
@@ -134,12 +136,21 @@ class FaithfulRoute:
             return None
         parts = passage.parts(start, end)
         found = self._memory.find("".join(part for part in parts if isinstance(part, str)))
-        demands = (
-            Demand(place - start, place - start + 1, (held.content,), "word", is_hidden=True)
+        demands = tuple(
+            Demand(place - start, place - start + 1, held.content, "word", is_hidden=True)
             for place in range(start, end if found else start)
-            if (held := passage.held.get(place)) and isinstance(held.content, Tag)
+            if (held := passage.held.get(place)) and held.has_tag
         )
-        return Task(passage.text[start:end], (*demands,), approved=(*found,)) if found else None
+        # Text that is held together with its tags would stand in the translation twice.
+        if not found or any(each.content[1:] for each in demands):
+            return None
+        return Task(passage.text[start:end], demands, approved=(*found,))
+
+
+def _is_one_bare_sentence(text: str) -> bool:
+    if not text[0].isalpha() or text.isupper() or is_label(text):
+        return False
+    return not (SENTENCE_END.search(text) or LIST_MARKERS.match(text))
 
 
 class _Ranges:

@@ -17,6 +17,8 @@ def polish(pieces: list[Piece], draft: Draft) -> list[Piece]:
     task = draft.prompt.task
     if not task.approved:
         pieces = _with_own_ending(_without_stray_syntax(pieces, task), task)
+        while len(pieces) > 2 and pieces[-1].text == pieces[-2].text == ":" != task.text[-2:-1]:
+            pieces = pieces[:-1]
     if task.stop and not any(itertools.starmap(_is_echo, itertools.pairwise(task.text.split()))):
         pieces = _without_stutter(pieces)
     for before, after in itertools.pairwise(pieces):
@@ -25,6 +27,8 @@ def polish(pieces: list[Piece], draft: Draft) -> list[Piece]:
     for number, piece in enumerate(pieces):
         if piece.demand and piece.demand.kind == "term" and len(piece.content) == 1:
             _fit_term(piece, pieces[number - 1] if number else None, draft)
+        elif task.is_shouted and not (piece.demand and piece.demand.kind != "name"):
+            piece.content = tuple(p.upper() if isinstance(p, str) else p for p in piece.content)
     return pieces
 
 
@@ -59,9 +63,7 @@ def _with_own_ending(pieces: list[Piece], task: Task) -> list[Piece]:
 
 def _gap(before: Piece, after: Piece, source: str) -> str:
     """A placeholder that clung to a word, as in "%dpx", does so again. Nothing else may."""
-    if (_clings(before, source, 1) and after.is_word) or (
-        _clings(after, source, 0) and before.text[-1].isalnum()
-    ):
+    if _clings(before, source, 1, after.text[0]) or _clings(after, source, 0, before.text[-1]):
         return ""
     if any(each.demand and each.demand.kind == "number" for each in (before, after)):
         return after.gap or " " * (before.text[-1].isdigit() and after.text[0].isdigit())
@@ -70,11 +72,13 @@ def _gap(before: Piece, after: Piece, source: str) -> str:
     return after.gap or " " * would_merge
 
 
-def _clings(piece: Piece, source: str, side: int) -> bool:
+def _clings(piece: Piece, source: str, side: int, neighbour: str) -> bool:
     if not piece.demand or piece.demand.kind not in ("word", "ordered"):
         return False
     place = piece.demand.end if side else piece.demand.start - 1
-    return place >= 0 and needs_a_space(source[place : place + 1])
+    old = source[place : place + 1] if place >= 0 else ""
+    # What clung to a word would change the value of a number.
+    return needs_a_space(old) and neighbour.isalnum() and (old.isdigit() or not neighbour.isdigit())
 
 
 def _is_hidden(piece: Piece) -> bool:

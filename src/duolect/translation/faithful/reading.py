@@ -1,5 +1,6 @@
 """Finding the sentences of a passage, and what each demands of its translation."""
 
+import bisect
 import itertools
 import re
 from collections.abc import Iterator
@@ -7,8 +8,8 @@ from dataclasses import dataclass
 
 import regex
 
-from duolect.text.numbers import figure_places
-from duolect.text.splitting import has_letters, split_sentences, split_to_fit
+from duolect.text.numbers import figure_places, number_places
+from duolect.text.splitting import NOTE, has_letters, split_sentences, split_to_fit
 from duolect.text.syntax import OBJECT
 from duolect.text.units import Place, unit_places
 from duolect.translation.faithful.familiarity import Familiarity
@@ -24,8 +25,15 @@ _CODE = re.compile(
     r"(?<![A-Za-z\d])(?:[A-Z]{2,}+-\d[A-Za-z\d]*|[A-Za-z]++\d[A-Za-z\d]*|[a-z]++[A-Z][a-z][A-Za-z]*)"
     r"(?:\.\d+)*"
 )
-_SIGN = regex.compile(r"[\p{Sc}\p{Sm}\p{So}%#@*\[\]]")
+# $1 is a price in prose, but in the strings of a program it is a placeholder.
+_SIGN = regex.compile(r"\$[1-9](?![.,]?\d)|[\p{Sc}\p{Sm}\p{So}%#@*\[\]]")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_NOTES = regex.compile(rf"(?<=[\p{{STerm}}…][\p{{Pe}}\p{{QMark}}]*)(?:{NOTE})+\Z")
+# In a document, "Note: " and the dots of "Open..." are layout rather than grammar.
+_LEAD_IN = regex.compile(r"[^\s:]+(?: [^\s:]+){0,2} ?: (?=\p{Lu})")
+_ELLIPSIS = re.compile(r"(?<=[\w\ufffc]) ?(?:\.\.\.|…)\Z")
+_SHOUTED_WORD = regex.compile(r"(?<![\w.])\p{Lu}++(?!-?\d|\w|\.\w)")
+_LEAST_SHOUTED = 6  # letters; fewer are an acronym
 _STOP = regex.compile(r"[\p{STerm}:;…]")
 
 
@@ -54,27 +62,50 @@ class Reader:
 
     def tasks(self, passage: Passage, start: int, end: int) -> Iterator[tuple[int, Task]]:
         """One sentence, in parts if it is longer than those that the model trained on."""
-        whole = end
-        if _ASIDE.fullmatch(passage.text, start, end):
-            start, end = start + 1, end - 1
-        while end > start and self._is_strange_stop(passage.text[end - 1]):
-            end -= 1
-        demands = self._demands(passage, start, end)
-        for cut in itertools.pairwise(self._cuts(passage.text[start:end], demands)):
+        whole, (start, end) = end, self._core(passage.text, start, end)
+        text = self._unshouted(written := passage.text[start:end])
+        demands = self._demands(passage, start, text)
+        starts = [each.start for each in demands]
+        for cut in itertools.pairwise(self._cuts(text, demands)):
             first, last = (at - start for at in passage.trimmed(start + cut[0], start + cut[1]))
-            own = (each for each in demands if first <= each.start and each.end <= last)
-            moved = [each._replace(start=each.start - first, end=each.end - first) for each in own]
+            own = demands[bisect.bisect_left(starts, first) : bisect.bisect_left(starts, last)]
+            moved = [d._replace(start=d.start - first, end=d.end - first) for d in own]
             is_open = self.is_document or start + cut[1] < whole
             if first < last:
-                text = passage.text[start + first : start + last]
-                yield start + first, Task(text, tuple(moved), is_open=is_open)
+                task = Task(text[first:last], tuple(moved), is_open=is_open)
+                yield start + first, task._replace(is_shouted=text != written)
+
+    def _core(self, text: str, start: int, end: int) -> Place:
+        """A sentence without what stands around it, and stays as it is."""
+        if _ASIDE.fullmatch(text, start, end):
+            start, end = start + 1, end - 1
+        for pattern in (_NOTES, _ELLIPSIS) if self.is_document else (_NOTES,):
+            end = found.start() if (found := pattern.search(text, start, end)) else end
+        while end > start and self._is_strange_stop(text[end - 1]):
+            end -= 1
+        return start, end
+
+    def _unshouted(self, text: str) -> str:
+        """In a sentence that is all in capitals, each word gets the case that is best known."""
+        if not text.isupper() or sum(map(str.isupper, text)) < _LEAST_SHOUTED:
+            return text
+        terms = {at for first, last, _ in self.matches(text) for at in range(first, last)}
+
+        def usual(word: regex.Match[str]) -> str:
+            if word.start() in terms:
+                return word[0]
+            return self.familiarity.usual_case(word[0], is_first=not word.start())
+
+        return _SHOUTED_WORD.sub(usual, text)
 
     def _is_strange_stop(self, character: str) -> bool:
         return bool(_STOP.match(character) and self.familiarity.strange_characters(character))
 
     def _cuts(self, text: str, demands: list[Demand]) -> list[int]:
         """A cut that falls within a demand moves to its end."""
-        places = itertools.accumulate(map(len, split_to_fit(text, self._fits)), initial=0)
+        places = [0, *itertools.accumulate(map(len, split_to_fit(text, self._fits)))]
+        if self.is_document and (lead_in := _LEAD_IN.match(text)):
+            places.append(lead_in.end())
         ends = {at: each.end for each in demands for at in range(each.start + 1, each.end)}
         return sorted({ends.get(place, place) for place in places})
 
@@ -85,10 +116,9 @@ class Reader:
         read = self.familiarity.legible(text).replace(OBJECT, "x")
         return len(self.route.encode([read])[0]) <= longest
 
-    def _demands(self, passage: Passage, start: int, end: int) -> list[Demand]:
+    def _demands(self, passage: Passage, start: int, text: str) -> list[Demand]:
         """Where two overlap, the one that is found first counts."""
-        text, demands = passage.text[start:end], list[Demand]()
-        taken = bytearray(len(text))
+        demands, taken = list[Demand](), bytearray(len(text))
         for each in itertools.chain(self._needed(passage, start, text), self._checked(text)):
             if not any(taken[each.start : each.end]):
                 taken[each.start : each.end] = b"\1" * (each.end - each.start)
@@ -98,7 +128,7 @@ class Reader:
     def _needed(self, passage: Passage, start: int, text: str) -> Iterator[Demand]:
         for found in re.finditer(OBJECT, text):
             content, kind = passage.held[start + found.start()]
-            yield Demand(*found.span(), (content,), "word" if kind == "word" else "ordered", True)
+            yield Demand(*found.span(), content, "word" if kind == "word" else "ordered", True)
         strange = self.familiarity.strange_characters(text)
         for first, last, translation in (matches := self.matches(text)):
             is_unread = not strange.isdisjoint(text[first:last])
@@ -113,7 +143,8 @@ class Reader:
         if self.checks:
             found["code"] = [code.span() for code in _CODE.finditer(text)]
             found["code"] += [sign.span() for sign in _SIGN.finditer(text) if self.is_document]
-            found["number"] = figure_places(text)
+            # Where a sign or a code has taken a part of a figure, its other numbers still count.
+            found["number"] = figure_places(text) + number_places(text)
             found["name"] = self.familiarity.name_places(text)
         for kind, places in found.items():
             for first, last in places:

@@ -47,6 +47,7 @@ class Task(NamedTuple):
     approved: tuple[str, ...] = ()  # its translations, if a memory has them
     is_open: bool = False  # whether its translation may not gain a full stop
     stop: str = ""  # a full stop that the network reads after it
+    is_shouted: bool = False  # whether it was all in capitals, as its translation will be
 
     @property
     def prose(self) -> str:
