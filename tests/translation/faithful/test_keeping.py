@@ -264,5 +264,11 @@ def test_a_dollar_placeholder_and_a_telephone_number_are_not_torn(scripted, whol
     assert whole in shown(found.parts)
 
 
+def test_a_translation_that_is_far_too_short_is_doubtful(scripted):
+    texts = ["Der Hund singt.", "Der Hund sieht heute die Katze im Garten."]
+    short, long = scripted(lambda text: "Dog.").translations(texts)
+    assert short.confidence > 0.5 > long.confidence
+
+
 def test_a_silent_network_loses_no_plain_sentence(scripted):
     assert scripted(NETWORKS["is silent"]).translate("Der Hund singt.") == "Der Hund singt."

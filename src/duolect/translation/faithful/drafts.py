@@ -8,7 +8,7 @@ from functools import cached_property
 
 from duolect.models.direction import Direction
 from duolect.text.numbers import Numerals, numbers_in, spellings
-from duolect.text.splitting import has_letters
+from duolect.text.splitting import UNSPACED, has_letters
 from duolect.text.units import Place, folded, folded_units, needs_a_space, unit_places
 from duolect.text.words import Words
 from duolect.translation.faithful.familiarity import Familiarity
@@ -17,6 +17,7 @@ from duolect.translation.route import MARKS, Route
 
 _LETTERS = "XQHF"  # for a model that never learnt the marks; in few languages is one a word
 _MOST_PADDED = 5  # words in a source
+_SHORTEST_SHARE = 1 / 3  # of its source, that a translation is likely to have
 _MINUS = re.compile(r"[-−–] ?\d|\b(?:minus|moins|menos|meno|минус|negative)\b|[负負]|零下", re.I)
 
 
@@ -89,8 +90,12 @@ class Draft:
             if each.kind == "ordered" and number in self.met
         ]
         lost = sum(each.kind != "name" for each in self.missing)
-        added = len({*self.spare, *self._invented}) + is_padded(self.prompt.text, self.text)
-        return lost + added + (ordered != sorted(ordered))
+        added = len({*self.spare, *self._invented})
+        return lost + added + self.is_misshapen + (ordered != sorted(ordered))
+
+    @cached_property
+    def is_misshapen(self) -> bool:
+        return not self.prompt.task.approved and is_misshapen(self.prompt.text, self.text)
 
     @cached_property
     def spare(self) -> list[int]:
@@ -174,7 +179,19 @@ class Draft:
         return Numerals(self.prompt.task.text, self.text)
 
 
-def is_padded(source: str, translation: str) -> bool:
+def is_misshapen(source: str, translation: str) -> bool:
+    return _is_cut_short(source, translation) or _is_padded(source, translation)
+
+
+def _is_cut_short(source: str, translation: str) -> bool:
+    """Some languages need few words and some few characters, but none needs so few of both."""
+    if _SHORTEST_SHARE * len(source) <= len(translation) or UNSPACED.search(translation):
+        return False
+    old, new = (sum(map(has_letters, text.split())) for text in (source, translation))
+    return old > _MOST_PADDED and new < _SHORTEST_SHARE * old
+
+
+def _is_padded(source: str, translation: str) -> bool:
     """A network that knows only longer sentences says a short one twice: "A dog in a dog"."""
     if source.count(" ") >= _MOST_PADDED:
         return False

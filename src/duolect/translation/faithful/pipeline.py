@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from duolect.text.splitting import SENTENCE_END
 from duolect.text.units import Place
-from duolect.translation.faithful.drafts import is_padded
+from duolect.translation.faithful.drafts import is_misshapen
 from duolect.translation.faithful.familiarity import Familiarity
 from duolect.translation.faithful.outcomes import Outcome, Plan, as_translation
 from duolect.translation.faithful.passage import LIST_MARKERS, Passage, take_apart
@@ -76,7 +76,7 @@ class FaithfulRoute:
         return {
             text: Translation(*best, tuple(others), confidence_of(best.score, text, route))
             for text, (best, *others) in zip(sentences, found, strict=True)
-            if best.text and not is_padded(text, best.text)
+            if best.text and not is_misshapen(text, best.text)
         }
 
     def outcomes(self, segments: Sequence[Marked]) -> Iterator[list[Outcome]]:

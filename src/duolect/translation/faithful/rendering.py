@@ -16,6 +16,7 @@ from duolect.translation.faithful.tracing import Trace, trace
 from duolect.translation.route import Candidate, Route, Sentence
 
 _REPAIRED = 0.75  # of the confidence is left by each repair
+_MISSHAPEN = 0.5  # and so much where a translation is cut short, or says its source twice
 
 
 class Rendering(NamedTuple):
@@ -97,6 +98,7 @@ class Renderer:
             return Rendering(untranslated(draft.prompt.task), draft.score, 0.0)
         names = sum(each.kind == "name" and each.is_hidden for each in draft.prompt.task.demands)
         confidence = confidence_of(draft.score, draft.prompt.text, self.route)
+        confidence *= _MISSHAPEN**draft.is_misshapen
         return Rendering(
             pieces, draft.score, confidence * _REPAIRED ** (len(draft.missing) + names)
         )
