@@ -1,7 +1,7 @@
 import pytest
 
 from duolect.corpus.copying import count_copy_lessons, mark_ids, with_copy_lessons
-from duolect.corpus.preparation import encode_pairs
+from duolect.corpus.encoding import encode_pairs
 from duolect.corpus.store import TokenStore
 from duolect.text.codec import Codec
 from duolect.text.settings import VocabularySettings

@@ -53,4 +53,4 @@ def _real_numbers(
     is_own, random = np.isin(prepared.store.first_ids, tags), np.random.default_rng(seed)
     epochs = (prepared.store.epoch(random) for _ in itertools.count())
     numbers = itertools.chain.from_iterable(epoch[is_own[epoch]].tolist() for epoch in epochs)
-    return itertools.islice(numbers, count or np.count_nonzero(is_own))
+    return itertools.islice(numbers, count or int(is_own.sum()))
