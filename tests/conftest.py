@@ -1,4 +1,5 @@
 import os
+import shutil
 
 # Test processes run side by side, and threads that wait on each other would starve them.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -6,6 +7,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from support import write_sides
 
 import duolect
@@ -55,6 +57,14 @@ def model_folder(tmp_path_factory, pairs):
 @pytest.fixture(scope="session")
 def model(model_folder):
     return duolect.load(model_folder, device="cpu")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -1,25 +1,15 @@
 """The pages, as a real browser shows them."""
 
-import shutil
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import sync_playwright
 from support import write_sides
 
 import duolect
 from duolect.evaluation.report.differences import marked
 
 MARKUP = '</script><script>document.title="ran"</script><img src=x> {{ 7 * 7 }} =SUM(A1)'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
