@@ -1,6 +1,5 @@
 """The pages, as a real browser shows them."""
 
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

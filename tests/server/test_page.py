@@ -1,6 +1,5 @@
 """The page, in a real browser, against a real server."""
 
-
 import pytest
 from playwright.sync_api import expect
 

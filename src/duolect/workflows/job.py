@@ -247,6 +247,7 @@ class Job:
 
         device, start = set_up(self.device, self.options.threads), self.options.start
         facts |= {"processes": self.team.size, "is_tuning": start is not None}
+        facts["is_replaying"] = any(corpus.is_replay for corpus in self.mix)
         config = plan(self.defaults | self.choices, prepared, device, **facts)
         return start.widened(config, self.choices, self.directions) if start else config
 

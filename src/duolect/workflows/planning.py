@@ -50,6 +50,8 @@ _FEW_PAIRS, _EXAMPLES_FOR_NOISE = 10_000, 30  # in the budget, for each pair
 _PAIRS_TO_CHOOSE_BY = 30  # with fewer, the best validation is luck
 _USEFUL_EPOCHS = 30
 _GENTLER = 3  # by this factor, tuning is shorter and its learning rate lower
+# At the usual rates, replay trains the old task anew, and less well than its first run did.
+_REPLAYING = {"training.muon_rate": 0.15, "training.adam_rate": 0.4, "training.weight_decay": 0}
 _SOFTMAX_SAMPLES = 768
 _LONGEST_DEFAULT_MINUTES = 30
 
@@ -67,6 +69,7 @@ class Situation:
     pairs: float = math.inf  # real ones
     processes: int = 1
     is_tuning: bool = False  # whether the network has been trained before
+    is_replaying: bool = False
     training_share: float = 1.0  # of the time; the rest goes to making examples
     by_steps: Callable[[float], Choices] = lambda _: {}  # a command's own choices for such a run
 
@@ -243,7 +246,7 @@ def _recipe(situation: Situation, config: Config) -> Choices:
     is_scarce = situation.pairs < _FEW_PAIRS and not situation.is_tuning
     is_noised = is_scarce and epochs * situation.examples / situation.pairs > _EXAMPLES_FOR_NOISE
     exposure /= 2 if is_noised else 1
-    return {
+    chosen = {
         "training.source_noise": 0.1 if is_noised else 0.0,
         "model.dropout": next(rate for most, rate in _DROPOUT if exposure < most),
         "training.weight_decay": 0.0 if epochs < 3 and steps < 2000 else 0.03,
@@ -252,6 +255,9 @@ def _recipe(situation: Situation, config: Config) -> Choices:
         "training.warm_up": 0.03 if is_muon else 0.1,
         "training.softmax_samples": samples,
     }
+    if situation.is_replaying:
+        chosen |= {name: round(chosen[name] * factor, 5) for name, factor in _REPLAYING.items()}
+    return chosen
 
 
 def _validation(situation: Situation, config: Config) -> Choices:
