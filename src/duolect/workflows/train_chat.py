@@ -30,7 +30,7 @@ from duolect.workflows.run_folder import RunFolder
 
 log = logging.getLogger(__name__)
 
-_DEFAULTS = {"training.label_smoothing": 0.0, "search.no_repeat": 4}
+_DEFAULTS = {"training.label_smoothing": 0.0, "training.source_noise": 0.0, "search.no_repeat": 4}
 _CHAT, _REASONER = "chat.json", ".reasoner"  # in the work folder
 _REASONERS_SHARE = 0.6  # of a budget in minutes, at the most
 _STEPS_WITHOUT_TALK = 30
