@@ -24,13 +24,17 @@ from duolect.models.manifest import Manifest, StoredChat, Validation
 from duolect.text.normalisation import Normalisation
 from duolect.training.settings import BUDGETS
 from duolect.translation.translator import Translator
-from duolect.workflows.config import Config
+from duolect.workflows.config import Choices, Config
 from duolect.workflows.job import Job, Trained, Training
 from duolect.workflows.run_folder import RunFolder
 
 log = logging.getLogger(__name__)
 
-_DEFAULTS = {"training.label_smoothing": 0.0, "training.source_noise": 0.0, "search.no_repeat": 4}
+_DEFAULTS: Choices = {
+    "training.label_smoothing": 0,
+    "training.source_noise": 0,
+    "search.no_repeat": 4,
+}
 _CHAT, _REASONER = "chat.json", ".reasoner"  # in the work folder
 _REASONERS_SHARE = 0.6  # of a budget in minutes, at the most
 _STEPS_WITHOUT_TALK = 30
@@ -59,35 +63,24 @@ def train_chat(
     options, facts = Training(**training), paths_of(knowledge)
     if not (paths := paths_of(data)):
         raise InputError("Name a file or a folder of conversations to train on.")
-    if (start := options.start) and not start.manifest.chat:
-        raise InputError(f"{options.from_model} is a translator. Start --from a chatbot.")
+    given = {"train": paths, "validation": paths_of(valid), "test": paths_of(test)}
     corpora = {
         purpose: [DialogueCorpus(path, purpose, options.encoding, facts) for path in own]
-        for purpose, own in (
-            ("train", paths),
-            ("validation", paths_of(valid)),
-            ("test", paths_of(test)),
-        )
+        for purpose, own in given.items()
     }
     for corpus, weight in zip(corpora["train"], checked_weights(weights, len(paths)), strict=True):
         corpus.weight = weight
     mix, valid_mix, test_mix = (list(map(_ingredient, own)) for own in corpora.values())
+    named = {"training": data, "validation": valid, "test": test, "--knowledge": facts}
     job = ChatJob(
         options=options,
         choices=options.choices(context=context),
         mix=mix,
         valid=valid_mix,
         test=test_mix,
-        defaults=_DEFAULTS
-        | ({"chat.context": start.manifest.chat.context} if start and start.manifest.chat else {}),
+        defaults=_defaults(options),
         inputs=[("knowledge", path) for path in files_in(facts)],
-        named={
-            "command": "train-chat",
-            "training": data,
-            "validation": valid,
-            "test": test,
-            "--knowledge": facts,
-        },
+        named={"command": "train-chat", **named},
         corpora=corpora,
         knowledge=facts,
     )
@@ -95,6 +88,14 @@ def train_chat(
     bot = TrainedChatbot(Path(options.out), job.device, options.threads, facts, options.encoding)
     bot.resumed_from_step = resumed_from_step
     return bot
+
+
+def _defaults(options: Training) -> Choices:
+    if not options.start:
+        return _DEFAULTS
+    if not (chat := options.start.manifest.chat):
+        raise InputError(f"{options.from_model} is a translator. Start --from a chatbot.")
+    return _DEFAULTS | {"chat.context": chat.context}
 
 
 def _ingredient(corpus: DialogueCorpus) -> Ingredient:
