@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from duolect.corpus.encoding import encode_pairs
 from duolect.corpus.holdout import HeldOut
 from duolect.corpus.mixing import in_turns
 from duolect.corpus.pair import Pair
-from duolect.corpus.preparation import MIN_PAIRS, Prepared, Texts, encode_pairs, listed
+from duolect.corpus.preparation import MIN_PAIRS, Prepared, Texts, listed
 from duolect.corpus.sampling import Reservoir, sample_of
 from duolect.corpus.settings import CorpusSettings
 from duolect.corpus.spool import in_blocks, read_pairs, write_pairs
@@ -83,8 +84,8 @@ class ChatPreparation:
             text, context = prompt_for(
                 exchange.prompt, exchange.earlier, self.settings.context, relation
             )
-            details = {"context": context, "group": exchange.group, "corpus": corpus.name}
-            yield Pair(text, reply, DIRECTION, corpus.weight)._replace(**details)
+            pair = Pair(text, reply, DIRECTION, corpus.weight, corpus=corpus.name)
+            yield pair._replace(context=context, group=exchange.group)
 
     def _fault(self, exchange: Exchange, corpus: DialogueCorpus) -> str:
         is_training = corpus.purpose == "train"

@@ -11,7 +11,7 @@ from typing import Any
 from duolect.dialogue.chatbot import Chatbot, Conversation, Reply
 from duolect.dialogue.knowledge.base import Sources
 from duolect.dialogue.memory.store import Memory, MemoryFile
-from duolect.dialogue.script import GRAPH
+from duolect.dialogue.script import GRAPH, Answer
 from duolect.files import PathLike, read_line_blocks, read_lines
 from duolect.workflows.load import opened_chatbot
 
@@ -88,7 +88,8 @@ def _typed() -> Iterator[str]:
 def _line(reply: Reply, with_scores: bool) -> str:
     if not with_scores:
         return reply.text
-    return "\t".join(f"{each.text}\t{each.score:.3f}" for each in (reply, *reply.alternatives))
+    ranked = [Answer(reply.text, reply.score), *reply.alternatives]
+    return "\t".join(f"{each.text}\t{each.score:.3f}" for each in ranked)
 
 
 def _record(reply: Reply) -> str:

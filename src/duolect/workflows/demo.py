@@ -52,6 +52,7 @@ def demo(
             observers=observers,
         )
         scores = evaluate(model, folder / "test.tsv")
+    assert isinstance(scores, Evaluation)
     sources = [pair.source for pair in pairs[:_SHOWN]]
     return Demo(list(zip(sources, model.translate(sources), strict=True)), scores)
 

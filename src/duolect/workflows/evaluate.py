@@ -1,6 +1,7 @@
 """`duolect evaluate`: translate or answer a test set, and score the result."""
 
 import math
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -9,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from duolect.corpus.encoding import encode_pairs
 from duolect.corpus.pair import Pair
-from duolect.corpus.preparation import encode_pairs
 from duolect.corpus.reading import Data
 from duolect.dialogue.chatbot import Chatbot
 from duolect.dialogue.knowledge.base import Sources
@@ -96,8 +97,10 @@ def evaluate(
             translator, route, read_test_set(data, route, references, against, encoding)
         )
     test, method = trial.test, Method(trial.language, tokenizer, lowercase, punctuation, ter)
+    aids = (given.get("glossary"), given.get("tm"))
+    inputs = [*test.files, *(Path(each) for each in aids if isinstance(each, str | os.PathLike))]
     with ExitStack() as stack:
-        output = partial(output_file, overwrite=overwrite, inputs=test.files)
+        output = partial(output_file, overwrite=overwrite, inputs=inputs)
         table, page = (stack.enter_context(output(Path(p))) if p else None for p in (out, report))
         scoring = Scoring(
             [Text(trial.name, trial.run(given)), *test.rivals], test.references, method

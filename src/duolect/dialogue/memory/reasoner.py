@@ -16,7 +16,7 @@ from duolect.dialogue.wording import key_of, spellings_of
 from duolect.settings import Settings
 
 MOST_STATEMENTS = 300  # that the network reads at once
-_NEIGHBOURS = 3
+_LATEST, _NEIGHBOURS = 8, 3  # statements with a name that is asked about, and around each of them
 _SHOWN = 0.3  # the least weight of a statement that is shown as used
 
 
@@ -74,14 +74,14 @@ class MemoryReasoner:
         for place, own in enumerate(words):
             for name in filter(self.lexicon.is_name, own):
                 with_name.setdefault(name, []).append(place)
-        direct = {place for name in names for place in with_name.get(name, [])[-8:]}
+        direct = {place for name in names for place in with_name.get(name, [])[-_LATEST:]}
         chosen = {*direct, *(place + 1 for place in direct if place + 1 < len(words))}
         for place in direct:
             for name in with_name.keys() & words[place]:
-                own = with_name[name]
-                at = own.index(place)
-                chosen.update(own[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1])
-                chosen.update(own[-_NEIGHBOURS:])
+                linked = with_name[name]
+                at = linked.index(place)
+                chosen.update(linked[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1])
+                chosen.update(linked[-_NEIGHBOURS:])
         return sorted(chosen or range(len(words)))[-MOST_STATEMENTS:]
 
     def _ids(self, asked: list[str], words: list[list[str]]) -> dict[str, int]:
