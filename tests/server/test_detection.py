@@ -10,10 +10,9 @@ def detected(client, text):
 
 def test_both_languages_of_a_model_are_told_apart(serve, model, pairs):
     client = serve(model)
-    # So small a model hardly heeds which language it is asked for, and that is all the evidence.
     for side, language in enumerate(("de", "en")):
         best = [detected(client, pair[side])[0] for pair in pairs[2_000:2_040]]
-        assert sum(each["language"] == language for each in best) >= 30
+        assert sum(each["language"] == language for each in best) == 40
         assert all(50 <= each["confidence"] <= 100 for each in best)
     for unknown in ("12 + 3", "Привет, как дела?", "https://example.org/der/Hund"):
         assert detected(client, unknown) == [{"language": "en", "confidence": 0}]

@@ -71,8 +71,11 @@ class _Witness:
         sources = route.encode([*texts, *[""] * len(texts)])
         found = route.log_probs(list(map(Example, sources, targets * 2)))
         neutral = _NEUTRAL - math.log(len(route.codec.target))
-        for both in zip(found[: len(texts)], found[len(texts) :], strict=True):
+        written = route.shortlist.written_after(sources[0][0]) if route.shortlist else []
+        for ids, *both in zip(targets, found[: len(texts)], found[len(texts) :], strict=True):
             tokens = np.mean(both, axis=0)[:-1]
+            if written:  # a small decoder may follow the text, whichever language it is asked for
+                tokens[~np.isin(ids[:-1], written)] = -np.inf
             yield float((tokens - neutral).clip(_MOST_AGAINST, self.most_for).sum())
 
 

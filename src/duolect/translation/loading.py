@@ -56,8 +56,9 @@ def _routes(members: list[_Member], choice: EngineChoice) -> Iterator[Route | Ro
     folder, first = members[0]
     codec = folder.read_codec(first)
     saved = [(stored.settings, StoredWeights(own, stored.weights)) for own, stored in members]
-    engine = choice.engine(codec, *saved, shortlist=Shortlist.read(folder, first))
+    shortlist = Shortlist.read(folder, first)
+    engine = choice.engine(codec, *saved, shortlist=shortlist)
     for entry in compacted(first.directions):
         way = entry.directions()[0] if isinstance(entry, Block) else entry
-        route = Route(way, codec, engine, first.search, first.normalisation)
+        route = Route(way, codec, engine, first.search, first.normalisation, shortlist=shortlist)
         yield Routes(route, *entry) if isinstance(entry, Block) else route

@@ -21,6 +21,7 @@ from duolect.text.vocabulary import Vocabulary
 from duolect.text.words import Words
 from duolect.translation.engine import Engine, batches_by_length
 from duolect.translation.guard import guarded_search
+from duolect.translation.shortlist import Shortlist
 
 MAX_TOKENS = 2048  # in one pass of a network, whose attention grows with the square of this
 _SCORING_SHARE = 8  # scoring holds the logits of every position at once, so its batches are smaller
@@ -53,6 +54,7 @@ class Route:
     normalisation: Normalisation = field(default_factory=lambda: Normalisation(normalise=False))
     sampling: Sampling | None = None
     batch: int | None = None  # the most sentences in a batch
+    shortlist: Shortlist | None = None
 
     def normalise_sources(self, texts: Sequence[str]) -> list[str]:
         return self.normalisation.apply(texts, self.direction.source)

@@ -56,3 +56,6 @@ class Shortlist:
 
     def covers(self, first_source_id: int) -> bool:
         return "" in self.by_tag or str(first_source_id) in self.by_tag
+
+    def written_after(self, first_source_id: int) -> list[int]:
+        return self.by_tag.get(str(first_source_id)) or self.by_tag.get("", [])
