@@ -1,3 +1,4 @@
+import contextlib
 import json
 import re
 import subprocess
@@ -122,3 +123,16 @@ def test_bad_requests_are_named(tmp_path, options, message):
 def test_a_recurrent_model_is_refused_with_the_reason(train, tmp_path):
     with pytest.raises(InputError, match="recurrent"):
         duolect.export(train(settings={"architecture": "recurrent"}).path, out=tmp_path / "out")
+
+
+@pytest.mark.parametrize(("strays", "is_written"), [(1, True), (8, False)])
+def test_int8_may_stray_on_an_odd_line_but_not_on_many(
+    model_folder, tmp_path, monkeypatch, strays, is_written
+):
+    def gaps(_, texts, way):
+        return [(text, 3.0 if number < strays else None) for number, text in enumerate(texts)]
+
+    monkeypatch.setattr("duolect.interop.export.checking._Comparison.gaps", gaps)
+    with contextlib.nullcontext() if is_written else pytest.raises(InputError, match="differs"):
+        duolect.export(model_folder, out=tmp_path / "out", precision="int8")
+    assert (tmp_path / "out").exists() == is_written

@@ -16,13 +16,15 @@ from duolect.translation.choosing import EngineChoice
 
 # In nats: how far below the original's choice the export's may be, where the two part.
 _TIE = {"float32": 0.002, "int8": 1.0}
+# Rounding to int8 can be large on an odd line, whereas a wrong export is wrong on most.
+_STRAY_SHARE = {"float32": 0.0, "int8": 0.1}
 _MOST_DIRECTIONS, _PROBES, _COMMON_WORDS = 4, 32, 1_000
 
 
 class Verdict(NamedTuple):
     checked: int
     same: int
-    faults: list[str]  # lines that differ by more than a tie
+    faults: list[str]  # lines that differ by more than a tie, if there are too many
 
 
 def check(exported: Exported, folder: Path, lines: Sequence[str] | None) -> Verdict:
@@ -32,7 +34,8 @@ def check(exported: Exported, folder: Path, lines: Sequence[str] | None) -> Verd
     texts = [line for line in lines or () if SPACE_MARK not in line] or _probes(exported)
     gaps = [(text, gap) for way in chosen for text, gap in comparison.gaps(texts, way)]
     faults = [text for text, gap in gaps if gap is not None and gap > _TIE[exported.precision]]
-    return Verdict(len(gaps), sum(gap is None for _, gap in gaps), faults)
+    is_sound = len(faults) <= _STRAY_SHARE[exported.precision] * len(gaps)
+    return Verdict(len(gaps), sum(gap is None for _, gap in gaps), [] if is_sound else faults)
 
 
 def _probes(exported: Exported) -> list[str]:
