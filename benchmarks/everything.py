@@ -95,7 +95,7 @@ def server() -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = bench.command("serve", options.model, *filter(None, [options.bot]), "--port", port)
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             while process.poll() is None and socket.socket().connect_ex(("127.0.0.1", port)):
                 time.sleep(0.05)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from engines import DIRECTION, PAIRS, codec_of, saved_network, write_model
 
+import duolect
 from duolect.corpus import store
 from duolect.decoding.request import Query
 from duolect.models.example import Example
@@ -66,3 +67,11 @@ def test_a_list_holds_only_for_the_weights_that_it_was_made_for(tmp_path):
     retrained = listed.model_copy(update={"weights": folder.add_weights(b"other")})
     found = [Shortlist.read(folder, each) for each in (network, listed, retrained)]
     assert found == [None, shortlist, None]
+
+
+def test_a_prefix_may_hold_tokens_that_the_list_lacks(model_folder, pairs):
+    model = duolect.load(model_folder, engine="ctranslate2-int8", device="cpu")
+    assert model.route("en").shortlist
+    for beam in (1, 5):
+        found = model.translate(pairs[0].source, target="en", prefix="Die Katze Ω", beam=beam)
+        assert found.startswith("Die Katze Ω")

@@ -10,7 +10,6 @@ from typing import get_args
 
 from duolect.corpus.cleaning import Cleaner
 from duolect.corpus.encoding import Encoder
-from duolect.corpus.encoding import encode_pairs as encode_pairs
 from duolect.corpus.holdout import HeldOut
 from duolect.corpus.mixing import Ingredient, in_turns, replayed_names
 from duolect.corpus.pair import Pair

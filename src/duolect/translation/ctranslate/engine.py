@@ -102,7 +102,10 @@ class CTranslate2Engine:
         self, queries: Sequence[Query], settings: SearchSettings, forbidden: Collection[Run]
     ) -> dict[str, Any]:
         unwritten = [[token] for token in self._unwritten[settings.copies]]
-        is_listed = self.shortlist and all(self.shortlist.covers(q.source[0]) for q in queries)
+        # The library fails on a forced token that its list lacks.
+        is_listed = self.shortlist and all(
+            self.shortlist.covers(query.source[0]) and not query.prefix for query in queries
+        )
         return {
             "beam_size": settings.beam,
             "num_hypotheses": settings.beam,
