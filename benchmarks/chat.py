@@ -116,13 +116,15 @@ def search():
     test = ChatTest(talker(), next((data / "dailydialog").glob("*validation*")))
     test.exchanges = test.exchanges[::18]
     references = [each.reply for each in test.exchanges]
-    show("Search", "Specificity", "chrF", "Distinct-2", "Commonest reply", "Words")
-    for beam, specificity in ((1, 0), (5, 0), (5, 0.5), (None, 0), (None, 0.5), (None, 1)):
-        replies = test.replies(beam=beam, specificity=specificity)
+    show("Search", "chrF", "Distinct-2", "Commonest reply", "Words")
+    beams = [{"beam": beam, "specificity": weight} for beam, weight in ((1, 0), (5, 0), (5, 0.5))]
+    samples = [{"temperature": 0.7, "specificity": weight} for weight in (0, 1)]
+    for options in (*beams, *samples, {}):
+        replies = test.replies(**options)
         shares = measures.distinct_share(replies, 2), measures.commonest_share(replies)
         words = statistics.fmean(len(reply.split()) for reply in replies)
         chrf = duolect.score(replies, references).chrf
-        show(f"beam {beam}" if beam else "sampled", specificity, chrf, *shares, words)
+        show(options or "default", chrf, *shares, words)
 
 
 def grounding():

@@ -23,7 +23,7 @@ from duolect.translation.engine import batches_by_length
 from duolect.translation.route import MAX_TOKENS, Route
 
 _DRAWS = 8
-_USUAL_SAMPLING = {"temperature": 0.7, "top_k": 40, "top_p": 0.9}
+_USUAL_SAMPLING = {"temperature": 1.0, "top_k": 40, "top_p": 0.9}
 
 
 class ReplyOptions(Settings):
