@@ -21,7 +21,7 @@ BINARY = b"3 3\n" + b"".join(
         f"3 3\n{TEXT}".replace("\n", "\r\n").encode("utf-8-sig"),
         f"{TEXT}\n. . . 1 2 3\n".encode(),
         BINARY,
-        gzip.compress(BINARY),
+        gzip.compress(BINARY, mtime=0),
     ],
 )
 def test_every_format_gives_the_wanted_vectors(tmp_path, content):
