@@ -48,7 +48,7 @@ def test_a_search_keeps_to_the_list_of_its_tag(beam):
 
     assert written(7) <= set(listed["7"])
     assert written(8, no_repeat=2) <= set(listed["8"])
-    assert written(7, [290, 291]) - set(listed["7"]) == {290, 291} - copied
+    assert written(7, [290, 291]) == written(7, [290, 291], shortlist=False)
     assert written(7, shortlist=False) - set(listed["7"])
     assert written(9) - {*listed["7"], *listed["8"]}
 

@@ -102,7 +102,7 @@ class CTranslate2Engine:
         self, queries: Sequence[Query], settings: SearchSettings, forbidden: Collection[Run]
     ) -> dict[str, Any]:
         unwritten = [[token] for token in self._unwritten[settings.copies]]
-        # The library fails on a forced token that its list lacks.
+        # With a list, a prefix and forbidden runs, the library can index past the list's end.
         is_listed = self.shortlist and all(
             self.shortlist.covers(query.source[0]) and not query.prefix for query in queries
         )
