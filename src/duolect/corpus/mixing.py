@@ -12,6 +12,7 @@ from typing import Any
 from duolect.corpus.multilingual import corpora_in
 from duolect.corpus.pair import Pair, pairs_of
 from duolect.corpus.reading import Data, entries_of
+from duolect.corpus.spool import interleaved
 from duolect.errors import InputError
 from duolect.files import read_lines
 from duolect.models.direction import Direction
@@ -131,4 +132,4 @@ def in_turns(pairs: Iterable[Pair]) -> list[Pair]:
     by_corpus: dict[str, list[Pair]] = {}
     for pair in pairs:
         by_corpus.setdefault(pair.corpus, []).append(pair)
-    return [pair for turn in itertools.zip_longest(*by_corpus.values()) for pair in turn if pair]
+    return list(interleaved(by_corpus.values()))

@@ -24,6 +24,11 @@ def in_blocks(items: Iterable[T], size: int = _BLOCK_PAIRS) -> Iterator[list[T]]
     return iter(lambda: list(itertools.islice(iterator, size)), [])
 
 
+def interleaved(streams: Iterable[Iterable[T]]) -> Iterator[T]:
+    """One item of each stream in turn, until all have ended."""
+    return (item for turn in itertools.zip_longest(*streams) for item in turn if item is not None)
+
+
 @contextmanager
 def rare_collections() -> Iterator[None]:
     """Blocks of pairs hold no cycles, yet would keep the garbage collector busy."""

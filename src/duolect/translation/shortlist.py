@@ -26,9 +26,7 @@ class Shortlist:
     @classmethod
     def of(cls, store: TokenStore, codec: Codec) -> Self | None:
         """`store` must hold all that the network was trained on."""
-        lengths = store.source_lengths.astype(np.int64) + store.target_lengths
-        firsts = store.ids[lengths.cumsum() - lengths] * codec.tagged
-        tags, rows = np.unique(firsts, return_inverse=True)
+        tags, rows = np.unique(store.first_ids * codec.tagged, return_inverse=True)
         is_written = np.zeros((len(tags), len(codec.target)), bool)
         is_written[:, [codec.target.end_id, *codec.target.silent_ids]] = True
         done, ends = 0, store.target_lengths.cumsum()

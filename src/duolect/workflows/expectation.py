@@ -10,7 +10,7 @@ from pathlib import Path
 
 from duolect.corpus.pair import Pair
 from duolect.corpus.sampling import sample_of
-from duolect.corpus.spool import read_pairs
+from duolect.corpus.spool import interleaved, read_pairs
 from duolect.cotraining.dictionary import AlignedWords, Dictionary
 from duolect.cotraining.settings import EmSettings
 from duolect.cotraining.synthesis import fault_of, generator, hidden_sources, noised
@@ -51,8 +51,7 @@ class Expectation:
             streams.append(map(partial(partial, make, way), blocks))
         streams = streams[:: -1 if number % 2 else 1]  # if time is short, the first gets more
         workshop = Workshop(folder, self._job.team)
-        in_turns = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams)))
-        workshop.make(in_turns, lambda: time.monotonic() < deadline)
+        workshop.make(interleaved(streams), lambda: time.monotonic() < deadline)
         return workshop, dropped
 
     def _sample(self, language: str, count: int, number: int) -> Iterator[str]:

@@ -146,8 +146,7 @@ class Fitting:
         ]
 
     def translator(self, network: Network) -> Translator:
-        engine = TorchEngine(network, self.prepared.codec.target)
-        return Translator(self.routes(engine, self.job.directions))
+        return self._joined({tuple(self.job.directions): network})
 
     def comparison(self) -> Comparison | None:
         """The start is measured before training, so that its time is in the budget."""
