@@ -16,6 +16,7 @@ from duolect.dialogue.speaker import ReplyOptions
 from duolect.errors import InputError
 from duolect.evaluation.likelihood import token_log_probs
 from duolect.evaluation.scores import Scores
+from duolect.evaluation.spelling import spelling_cost
 from duolect.settings import checked
 
 
@@ -76,10 +77,12 @@ class ChatTest:
 
     def perplexities(self) -> tuple[float, float]:
         """For each token and for each character. The end of a reply counts as one of either."""
-        log_probs = token_log_probs(self._bot.speaker.route, self.pairs)
+        route, replies = self._bot.speaker.route, [each.reply for each in self.exchanges]
+        log_probs = token_log_probs(route, self.pairs)
         loss = -sum(map(sum, log_probs))
-        characters = sum(len(each.reply) + 1 for each in self.exchanges)
-        return math.exp(loss / sum(map(len, log_probs))), math.exp(loss / characters)
+        whole = loss + spelling_cost(route.codec.target, replies, DIRECTION.target)
+        characters = sum(len(reply) + 1 for reply in replies)
+        return math.exp(loss / sum(map(len, log_probs))), math.exp(whole / characters)
 
     def evaluation(
         self, replies: Sequence[str], scores: Scores, seen: int | None
