@@ -68,3 +68,23 @@ def test_tuning_keeps_the_reasoners(bot_folder, tmp_path, write):
     data = write("more.tsv", "\n".join(LINES))
     bot = duolect.train_chat(data, from_model=bot_folder, out=tmp_path / "tuned", steps=2)
     assert bot.conversation().reply("Ada ran to the attic. Where is Ada?") == "attic"
+
+
+def test_replay_keeps_old_conversations_in_mind(train_chat, bot_folder, chat_data):
+    def greeting(out, **options):
+        bot = train_chat(out=out, from_model=bot_folder, steps=100, settings=settings, **options)
+        return bot.conversation().reply("How are you?")
+
+    settings = {"width": 48, "reasoning": 0}
+    assert greeting("forgetful") != "Very well, thank you."
+    assert greeting("mindful", replay=chat_data / "talk.jsonl") == "Very well, thank you."
+    with pytest.raises(InputError, match="Name that model with --from"):
+        train_chat(replay=chat_data / "talk.jsonl")
+
+
+def test_a_word_model_pays_for_each_letter_of_an_unknown_word(train_chat, write):
+    bot = train_chat(preset="chat-lstm")
+    tests = (write("test.tsv", f"Well?\tIt is a {word}.") for word in ("zq", "zqzqzqzqzq"))
+    short, long = (duolect.evaluate(bot.path, path) for path in tests)
+    assert short.perplexity == long.perplexity
+    assert long.character_perplexity > short.character_perplexity

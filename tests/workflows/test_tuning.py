@@ -13,6 +13,7 @@ from duolect.corpus.balance import Balance
 from duolect.corpus.pair import Pair
 from duolect.corpus.settings import CorpusSettings
 from duolect.models.direction import Direction
+from duolect.models.example import Example
 
 GREEK = str.maketrans("abcdefghiklmnopqrstuwxyz", "αβψδεφγηικλμνοπϙρστυωχθζ")
 
@@ -90,6 +91,17 @@ def test_replay_takes_pairs_or_plain_text(tune, tmp_path, pairs):
     assert [file.role for file in record.identity.inputs].count("replay") == 3
 
 
+def test_the_vocabulary_grows_for_the_new_text_and_not_for_replay(tune, tmp_path, pairs):
+    def saying(word, some):
+        return write_sides(tmp_path / word, [(f"{p.source} {word}", p.target) for p in some])
+
+    own, general = saying("σκύλος", pairs[:60]), saying("собака", pairs[60:400])
+    tuned = tune(own, replay=general, settings={"clean": False}, steps=30)
+    vocabulary = tuned.route().codec.source
+    assert not tuned.record.kept_start
+    assert len(vocabulary.encode("σκύλος")) <= 2 < 6 < len(vocabulary.encode("собака"))
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -104,12 +116,17 @@ def test_what_cannot_be_tuned_is_refused(tune, options, message):
         tune(**options)
 
 
-def test_small_language_pairs_and_replay_get_their_share():
+def test_small_language_pairs_and_replay_get_their_share(tmp_path):
+    sizes = {("de", ""): 900, ("fr", ""): 100, ("de", "old"): 5000}
+    pairs = [
+        Pair(str(part), "", Direction(source, "en"), corpus=corpus)
+        for part, ((source, corpus), count) in enumerate(sizes.items())
+        for _ in range(count)
+    ]
     balance = Balance(CorpusSettings(language_temperature=2, replay_share=0.2), {"old"})
-    for source, corpus, count in (("de", "", 900), ("fr", "", 100), ("de", "old", 5000)):
-        part = balance.part_of(Pair("", "", Direction(source, "en"), corpus=corpus))
-        assert len([*balance.watch(part, range(count))]) == count
-    assert np.add.reduceat(balance.rates(), [0, 900, 1000]) == pytest.approx([750, 250, 250])
+    store = balance.write(tmp_path, pairs, lambda own: (Example([int(p.source)], [0]) for p in own))
+    seen = np.bincount(store.first_ids[store.epoch(np.random.default_rng(0))])
+    assert seen == pytest.approx([750, 250, 250], rel=0.15)
 
 
 def test_one_model_learns_each_pair_that_its_corpora_hold(train, corpus, pairs, tmp_path):

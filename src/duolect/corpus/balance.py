@@ -1,16 +1,17 @@
 """How often the examples of each part of a mix are seen."""
 
+import itertools
 from array import array
-from collections.abc import Container, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Container, Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 
 from duolect.corpus.pair import Pair
 from duolect.corpus.settings import CorpusSettings
+from duolect.corpus.store import TokenStore
 from duolect.models.direction import Direction
-
-T = TypeVar("T")
+from duolect.models.example import Example
 
 
 class Balance:
@@ -21,17 +22,30 @@ class Balance:
         self._numbers: dict[Direction | None, int] = {None: 0}  # of the parts; None is replay
         self._parts = array("H")  # of the examples
 
-    def part_of(self, pair: Pair) -> int:
+    def write(
+        self,
+        folder: Path,
+        pairs: Iterable[Pair],
+        encode: Callable[[Iterable[Pair]], Iterable[Example]],
+    ) -> TokenStore:
+        """A store whose epochs have these shares."""
+        parts = itertools.groupby(pairs, self._part_of)
+        runs = (self._watch(part, encode(own)) for part, own in parts)
+        TokenStore.write(folder, itertools.chain.from_iterable(runs))
+        if (rates := self._rates()) is not None:
+            TokenStore.write_rates(folder, rates)
+        return TokenStore(folder)
+
+    def _part_of(self, pair: Pair) -> int:
         key = None if pair.corpus in self._replayed else pair.direction
         return self._numbers.setdefault(key, len(self._numbers))
 
-    def watch(self, part: int, examples: Iterable[T]) -> Iterator[T]:
-        """Every example of the store must pass through here, in its order."""
+    def _watch(self, part: int, examples: Iterable[Example]) -> Iterator[Example]:
         for example in examples:
             self._parts.append(part)
             yield example
 
-    def rates(self) -> np.ndarray | None:  # (examples,)
+    def _rates(self) -> np.ndarray | None:  # (examples,)
         """The times that each comes in an epoch, or None if all come once."""
         parts = np.asarray(self._parts)
         sizes = np.bincount(parts, minlength=1)

@@ -29,13 +29,7 @@ class Encoder:
     pairs: int = 0  # that were stored
 
     def write(self, folder: Path, pairs: Iterable[Pair]) -> TokenStore:
-        balance = Balance(self.settings, self.replayed)
-        parts = itertools.groupby(pairs, balance.part_of)
-        runs = (balance.watch(part, self.examples(own)) for part, own in parts)
-        TokenStore.write(folder, itertools.chain.from_iterable(runs))
-        if (rates := balance.rates()) is not None:
-            TokenStore.write_rates(folder, rates)
-        return TokenStore(folder)
+        return Balance(self.settings, self.replayed).write(folder, pairs, self.examples)
 
     def examples(self, pairs: Iterable[Pair]) -> Iterator[Example]:
         fitting = self._fitting(pairs)

@@ -95,7 +95,8 @@ class Preparation:
         held_out = HeldOut(with_terms=cleaner.has_only_terms, spared=replayed)
         reservoir = Reservoir[Pair](_VOCABULARY_SAMPLE)
         watched = cleaner.pairs() if valid else held_out.watch(cleaner.pairs())
-        write_pairs(spool, reservoir.watch(watched))
+        # Replayed text is known already, and would drown the words that the vocabulary lacks.
+        write_pairs(spool, reservoir.watch(watched, lambda pair: pair.corpus not in replayed))
         sample = reservoir.items
         self._require_enough(len(sample))
         training = read_pairs(spool)

@@ -1,6 +1,6 @@
 """Even samples of a stream, the same ones each time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -26,9 +26,10 @@ class Reservoir(Generic[T]):
             self.items[slot], self.numbers[slot] = [block[place]], [self._seen + place]
         self._seen += len(block)
 
-    def watch(self, items: Iterable[T]) -> Iterator[T]:
+    def watch(self, items: Iterable[T], is_fit: Callable[[T], bool] | None = None) -> Iterator[T]:
+        """Every item passes, and those that are fit may be sampled."""
         for block in in_blocks(items):
-            self.add(block)
+            self.add([*filter(is_fit, block)] if is_fit else block)
             yield from block
 
 

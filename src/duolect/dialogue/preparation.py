@@ -4,9 +4,10 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
+from duolect.corpus.balance import Balance
 from duolect.corpus.encoding import encode_pairs
 from duolect.corpus.holdout import HeldOut
 from duolect.corpus.mixing import in_turns
@@ -15,7 +16,6 @@ from duolect.corpus.preparation import MIN_PAIRS, Prepared, Texts, listed
 from duolect.corpus.sampling import Reservoir, sample_of
 from duolect.corpus.settings import CorpusSettings
 from duolect.corpus.spool import in_blocks, read_pairs, write_pairs
-from duolect.corpus.store import TokenStore
 from duolect.dialogue.prompts import DIRECTION, prompt_for
 from duolect.dialogue.reading import DialogueCorpus
 from duolect.dialogue.script import Exchange
@@ -28,6 +28,7 @@ from duolect.text.codec import Codec
 from duolect.text.normalisation import Normalisation
 
 _FOR_A_REASONER = "for a reasoner"  # which learns it, so it does not count as left out
+_REPLAYED = "/replayed"  # no corpus has such a name
 _VOCABULARY_SAMPLE = 100_000  # pairs
 # Some replies come again with no prompt, which teaches how likely a reply is whatever was said.
 _UNPROMPTED_SHARE, _LEAST_UNPROMPTED = 0.04, 1_000
@@ -37,6 +38,7 @@ _UNPROMPTED_SHARE, _LEAST_UNPROMPTED = 0.04, 1_000
 class ChatPreparation:
     folder: Path
     corpora: Sequence[DialogueCorpus]
+    replayed: Sequence[DialogueCorpus]  # neither validated on nor a source of new pieces
     valid: Sequence[DialogueCorpus]
     syllabus: Syllabus  # once it has been taught
     settings: ChatSettings
@@ -58,14 +60,21 @@ class ChatPreparation:
         codec = self.make_codec(texts, how)
         every = round(1 / min(0.5, max(_UNPROMPTED_SHARE, _LEAST_UNPROMPTED / len(sample))))
         counts = Counter[str]()
-        kept = self._without(held_out, read_pairs(spool))
-        store = TokenStore.write(self.folder, self._examples(kept, codec, every, counts))
+        kept = self._without(held_out, itertools.chain(read_pairs(spool), self._replayed()))
+        encode = partial(self._examples, codec=codec, every=every, counts=counts)
+        store = Balance(self.limits, {_REPLAYED}).write(self.folder, kept, encode)
         spool.unlink()
         self._require_enough(2 * counts["pairs"])
         valid = self._given(most) if self.valid else held_out.pairs(most)
         prepared = Prepared(store, codec, valid, how, counts["pairs"])
         prepared.save(self.folder)
         return prepared
+
+    def _replayed(self) -> Iterator[Pair]:
+        for corpus in self.replayed:
+            yield from (
+                pair._replace(corpus=_REPLAYED) for pair in self._pairs(corpus, self.dropped)
+            )
 
     def _given(self, most: int) -> list[Pair]:
         samples = (sample_of(self._pairs(corpus, Counter()), most) for corpus in self.valid)
@@ -107,7 +116,8 @@ class ChatPreparation:
 
     @cached_property
     def _word_counts(self) -> Counter[str]:
-        exchanges = (each for corpus in self.corpora for each in corpus.exchanges(Counter()))
+        corpora = *self.corpora, *self.replayed
+        exchanges = (each for corpus in corpora for each in corpus.exchanges(Counter()))
         return Counter(word for exchange in exchanges for word in words_of(exchange.reply))
 
     def _without(self, held_out: HeldOut, pairs: Iterable[Pair]) -> Iterator[Pair]:

@@ -17,13 +17,18 @@ class _Tried(NamedTuple):
     output: str
 
 
-def validate(translator: Translator, pairs: Sequence[Pair]) -> Validation:
+class Trial(NamedTuple):
+    validation: Validation
+    outputs: dict[Pair, str]  # none if the loss is not a number
+
+
+def validate(translator: Translator, pairs: Sequence[Pair]) -> Trial:
     """Loss and the BLEU of greedy search, of all pairs and of each corpus among them."""
     tried: dict[Pair, _Tried] = {}
     for (source, target), own in by_direction(pairs).items():
         log_probs = token_log_probs(translator.route(target, source), own)
         if not math.isfinite(loss_of(log_probs)):
-            return Validation.model_construct(loss=math.nan)
+            return Trial(Validation.model_construct(loss=math.nan), {})
         tried.update(
             zip(own, map(_Tried, log_probs, quick_translations(translator, own)), strict=True)
         )
@@ -32,7 +37,8 @@ def validate(translator: Translator, pairs: Sequence[Pair]) -> Validation:
         name: _measured((pair for pair in pairs if pair.corpus == name), tried)
         for name in (names if len(names) > 1 else ())
     }
-    return _measured(pairs, tried).model_copy(update={"by_corpus": by_corpus or None})
+    validation = _measured(pairs, tried).model_copy(update={"by_corpus": by_corpus or None})
+    return Trial(validation, {pair: each.output for pair, each in tried.items()})
 
 
 def quick_translations(translator: Translator, pairs: Sequence[Pair]) -> list[str]:

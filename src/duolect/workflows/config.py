@@ -42,6 +42,7 @@ _PLAIN = {
     "weight_decay": 0,
     "seed_embeddings": False,
     "keep_best": False,
+    "teach_copying": False,
     "guard": False,
 }
 

@@ -22,7 +22,7 @@ from duolect.models.direction import Direction
 from duolect.models.folder import ModelFolder
 from duolect.models.manifest import InputFile, Manifest, RunIdentity, TrainingRecord, Validation
 from duolect.text.codec import Codec
-from duolect.text.normalisation import Normalisation
+from duolect.text.normalisation import Normalisation, NormalisationSettings
 from duolect.training.observer import Observer
 from duolect.training.settings import VECTOR_FILES
 from duolect.training.team import Team
@@ -80,6 +80,11 @@ class Training:
         self.require_new_folder(path := model_path(self.from_model))
         return Start(path)
 
+    def start_to_replay_for(self) -> Start:
+        if not self.start:
+            raise InputError("--replay keeps a model from forgetting. Name that model with --from.")
+        return self.start
+
     def require_new_folder(self, model: Path) -> None:
         """A run that replaced a model that it reads could not tell, later, that it had finished."""
         if model.resolve() == Path(self.out).resolve():
@@ -125,8 +130,6 @@ class Job:
         if foreign := [name for name in self.choices if name.split(".")[0] in self.unused]:
             command = COMMAND_SECTIONS[foreign[0].split(".")[0]]
             raise InputError(f"{foreign[0]} is a setting of `duolect {command}`. Leave it out.")
-        if self.options.recipe == "paper":
-            self.defaults = self.defaults | {"corpus.teach_copying": False}
         if start := self.options.start:
             self.named = {**self.named, "--from": self.options.from_model}
             self.mix, self.valid, self.test = (
@@ -156,6 +159,11 @@ class Job:
     @property
     def asked(self) -> Config:
         return config_of(self.defaults | self.choices)
+
+    @property
+    def normalisation(self) -> NormalisationSettings:
+        asked, start = self.asked, self.options.start
+        return start.normalisation(asked, self.directions) if start else asked.normalisation
 
     def trained_model(self) -> TrainedModel:
         resumed_from_step = self.run()
@@ -223,12 +231,11 @@ class Job:
         return self.preparation(work, dropped).run(self.valid, self.test)
 
     def preparation(self, work: Path, dropped: Counter[str]) -> Preparation:
-        asked, start = self.asked, self.options.start
         return Preparation(
             folder=work,
             mix=self.mix,
-            settings=asked.corpus,
-            normalisation=start.normalisation(asked) if start else asked.normalisation,
+            settings=self.asked.corpus,
+            normalisation=self.normalisation,
             make_codec=partial(self.codec, work),
             dropped=dropped,
             both_ways=self.both_ways,
@@ -260,7 +267,7 @@ class Job:
     def validate(self, translator: Translator, pairs: Sequence[Pair]) -> Validation:
         from duolect.evaluation.validation import validate
 
-        return validate(translator, pairs)
+        return validate(translator, pairs).validation
 
     def completed(self, run: RunFolder, folder: ModelFolder, manifest: Manifest) -> Manifest:
         """The last word on what is saved. It may add files to `folder`."""

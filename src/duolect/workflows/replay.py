@@ -6,7 +6,6 @@ from dataclasses import replace
 from duolect.corpus.mixing import Ingredient, Languages, direction_of, directions_of, mix_of
 from duolect.corpus.monolingual import MonolingualFile
 from duolect.corpus.reading import Data, entries_of
-from duolect.errors import InputError
 from duolect.text.languages import same_language
 from duolect.workflows.job import Training
 from duolect.workflows.teaching import translated_sample
@@ -20,16 +19,14 @@ def replayed(
     """Pairs, or `LANG=FILE` for plain text that the starting model translates itself."""
     if not data:
         return []
-    if not options.start:
-        raise InputError("--replay keeps a model from forgetting. Name that model with --from.")
-    mix = []
+    start, mix = options.start_to_replay_for(), []
     for entry in entries_of(data):
         language, _, path = str(entry).partition("=")
         asked = directions_of(source, target)
         own = [way for way in asked if same_language(way.source, language)]
         if path and own and language not in map(str, asked):
             file = MonolingualFile.named(language, path, options.encoding)
-            model, ways = options.start.folder.path, (direction_of(*way) for way in own)
+            model, ways = start.folder.path, (direction_of(*way) for way in own)
             mix += [translated_sample(model, file, way, _TRANSLATED_LINES, options) for way in ways]
         else:
             mix += mix_of(entry, source, target, options.encoding)

@@ -16,7 +16,7 @@ from duolect.corpus.preparation import listed
 from duolect.corpus.store import TokenStore
 from duolect.cotraining.lessons import write_lessons
 from duolect.cotraining.schedule import Schedule, is_better_round
-from duolect.evaluation.validation import quick_translations, validate
+from duolect.evaluation.validation import validate
 from duolect.files import write_atomically
 from duolect.models.direction import Direction
 from duolect.models.manifest import Validation
@@ -44,6 +44,7 @@ class Rounds:
         self._config, self._settings = fitting.plan.config, fitting.plan.config.em
         ways = tuple(job.directions)
         self._groups = [ways] if self._settings.shared else [(way,) for way in ways]
+        self._valid = [pair._replace(corpus=str(pair.direction)) for pair in fitting.valid]
         self._e_step_seconds = 0.0
 
     def begin(self) -> int:
@@ -153,14 +154,14 @@ class Rounds:
     def _validate(self, directions: tuple[Direction, ...], network: Network) -> Validation:
         translator = Translator(self.expectation.routes(network, directions))
         number = len(self.trainers[directions].progress.history)
+        trial = validate(translator, [pair for pair in self._valid if pair.direction in directions])
         for way in directions:
-            outputs = quick_translations(translator, self.followed(way))
+            outputs = list(map(trial.outputs.get, self.followed(way)))
             write_atomically(self._outputs_path(number, way), json.dumps(outputs))
-        own = [pair for pair in self.fitting.valid if pair.direction in directions]
-        return validate(translator, [pair._replace(corpus=str(pair.direction)) for pair in own])
+        return trial.validation
 
     def followed(self, way: Direction) -> list[Pair]:
-        return [pair for pair in self.fitting.valid if pair.direction == way][:_FOLLOWED_SENTENCES]
+        return [pair for pair in self._valid if pair.direction == way][:_FOLLOWED_SENTENCES]
 
     def outputs(self, number: int, way: Direction) -> list[str]:
         """What the followed sentences were translated into after that round."""

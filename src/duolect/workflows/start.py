@@ -29,7 +29,6 @@ class Start:
     def __init__(self, path: Path) -> None:
         self.folder, self.manifest_path = ModelFolder(path), path / MANIFEST
         self.manifest = self.folder.read_manifest()
-        self._normalisation = next(iter(self.manifest.networks.values())).normalisation
 
     def name_of(self, language: str) -> str:
         """The model's own name for a language, if it knows that."""
@@ -79,9 +78,9 @@ class Start:
             kept |= {"training.optimiser": "adam", "training.adam_rate": rate, "model.dropout": 0.1}
         return shape | kept
 
-    def normalisation(self, asked: Config) -> Normalisation:
+    def normalisation(self, asked: Config, directions: Sequence[Direction]) -> Normalisation:
         """Text must reach it as before, but for what the user changed."""
-        return self._normalisation.model_copy(
+        return self.network(directions).normalisation.model_copy(
             update=asked.normalisation.model_dump(exclude_unset=True)
         )
 

@@ -4,7 +4,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -52,17 +52,20 @@ def train_chat(
     weights: Sequence[float] | None = None,
     context: int | None = None,
     knowledge: Paths | None = None,
+    replay: Paths | None = None,
     **training: Any,
 ) -> TrainedChatbot:
     """Train a chatbot on files or folders of conversations. `training` is as for `train`.
 
     The network reads `context` earlier turns. Stories with questions also train a memory, and
     replies that follow from `knowledge` train a graph reasoner. No conversation of `valid` or
-    `test` is trained on.
+    `test` is trained on. `replay` keeps the bot `from_model` from forgetting such conversations.
     """
     options, facts = Training(**training), paths_of(knowledge)
     if not (paths := paths_of(data)):
         raise InputError("Name a file or a folder of conversations to train on.")
+    if replay:
+        options.start_to_replay_for()
     given = {"train": paths, "validation": paths_of(valid), "test": paths_of(test)}
     corpora = {
         purpose: [DialogueCorpus(path, purpose, options.encoding, facts) for path in own]
@@ -71,17 +74,19 @@ def train_chat(
     for corpus, weight in zip(corpora["train"], checked_weights(weights, len(paths)), strict=True):
         corpus.weight = weight
     mix, valid_mix, test_mix = (list(map(_ingredient, own)) for own in corpora.values())
+    replayed = [DialogueCorpus(path, "train", options.encoding, facts) for path in paths_of(replay)]
     named = {"training": data, "validation": valid, "test": test, "--knowledge": facts}
     job = ChatJob(
         options=options,
         choices=options.choices(context=context),
-        mix=mix,
+        mix=mix + [replace(_ingredient(corpus), is_replay=True) for corpus in replayed],
         valid=valid_mix,
         test=test_mix,
         defaults=_defaults(options),
         inputs=[("knowledge", path) for path in files_in(facts)],
         named={"command": "train-chat", **named},
         corpora=corpora,
+        replayed=replayed,
         knowledge=facts,
     )
     resumed_from_step = job.run()
@@ -108,15 +113,15 @@ class ChatJob(Job):
     section = "chat"
 
     corpora: dict[str, list[DialogueCorpus]]  # by their purpose
+    replayed: list[DialogueCorpus]
     knowledge: list[Path]
     _talks: bool = True
 
     def prepare(self, work: Path, dropped: Counter[str]) -> Prepared:
         asked, options = self.asked, self.options
         training, valid, test = self.corpora.values()
-        how = options.start.normalisation(asked) if options.start else asked.normalisation
-        for corpus in (*training, *valid, *test):
-            corpus.normalisation = Normalisation(**how.model_dump())
+        for corpus in (*training, *self.replayed, *valid, *test):
+            corpus.normalisation = Normalisation(**self.normalisation.model_dump())
         graph = Knowledge(self.knowledge, options.encoding).graph
         from duolect.device import set_up
         from duolect.dialogue.preparation import ChatPreparation
@@ -124,7 +129,7 @@ class ChatJob(Job):
         from duolect.dialogue.syllabus import Syllabus
 
         set_up(self.device, options.threads)
-        syllabus = Syllabus(training, [*valid, *test], graph)
+        syllabus = Syllabus([*training, *self.replayed], [*valid, *test], graph)
         if asked.chat.reasoning:
             deadline = options.started + 60 * _REASONERS_SHARE * (
                 asked.training.minutes or math.inf
@@ -133,6 +138,7 @@ class ChatJob(Job):
         prepared = ChatPreparation(
             folder=work,
             corpora=training,
+            replayed=self.replayed,
             valid=valid,
             syllabus=syllabus,
             settings=asked.chat,
