@@ -58,7 +58,30 @@ a
 + b
 $$
 
-[^1]: ⟦Eine Fußnote dazu⟧
+\\[
+a = b
+\\]
+
+⟦Also gilt⟧ \\(x^2 = y\\) ⟦und⟧ \\[a + b\\].
+
+!!! note "Titel"
+
+    ⟦Ein Hinweis⟧
+
+    === "Reiter"
+        - ⟦ein Punkt⟧
+
+        ```
+        kein Text
+        ```
+
+            auch keiner
+
+[^1]: ⟦Eine Fußnote dazu,⟧
+    ⟦auf zwei Zeilen.⟧
+
+    ⟦Ihr zweiter Absatz⟧
+[^2]: ⟦Ebenda⟧
 
 [ref]: https://example.org/ref
 """
@@ -91,9 +114,26 @@ def test_markup_is_as_plain_as_it_can_be(desk, translation, expected):
     assert desk("a.md", "Ein _Hund_ da", lambda _: translation) == expected
 
 
-def test_deep_nesting_is_refused(desk):
+def test_escaped_brackets_around_prose_are_no_maths(desk):
+    desk("a.md", "Ein Hund \\(ein kleiner\\) und \\[so\\] weiter")
+    assert desk.asked == ["Ein Hund (ein kleiner) und [so] weiter"]
+
+
+@pytest.mark.parametrize("start", ["> ", "[^1]: "])
+def test_deep_nesting_is_refused(desk, start):
     with pytest.raises(InputError, match=r"a\.md, line 1: .* nested"):
-        desk("a.md", "> " * 200 + "tief")
+        desk("a.md", start * 2_000 + "tief")
+
+
+@given(
+    st.lists(
+        st.sampled_from(["!!! a", "[^1]:", "Wort", "\n", "\n    ", "\t", " ", "> ", "- ", "# "]),
+        max_size=15,
+    ).map("".join)
+)
+def test_any_footnotes_and_admonitions_keep_their_heads(desk, text):
+    new = desk("a.md", text, lambda segment: segment.replace("Wort", "WORT"))
+    assert re.findall(r"[^\s\\>]", new.lower()) == re.findall(r"[^\s\\>]", text.lower())
 
 
 SIGNS = [*"#*_-+>|`[]()<>!&\\~=: ", "1.", "amp;", "<b>", "```", "---", " ", "Wort", "$"]

@@ -70,6 +70,30 @@ def test_a_legacy_page_says_that_it_is_now_utf8(desk, head, start):
     assert desk("a.html", page, lambda _: "你好").decode() == f"{start}<p>你好</p>"
 
 
+@pytest.mark.parametrize(("head", "mark"), [("<!DOCTYPE html>", "\ufeff"), ("<div>", "")])
+def test_a_whole_page_in_ascii_is_marked_once_it_holds_more(desk, head, mark):
+    assert desk("a.html", f"{head}<p>Hund", lambda _: "狗") == f"{mark}{head}<p>狗"
+    assert desk("a.html", f"{head}<p>Hund", lambda _: "dog") == f"{head}<p>dog"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "---\nlayout: seite\ntitle: Ein Titel\n---\n<p>Wort",
+        '<a {% if a > b %}class=x{% endif %} title="Wort">Wort</a>',
+        '<img alt="{% trans "ein Bild" %}" title="Wort {{ _("zwei") }}">',
+        '<a href="<?php echo "a"; ?>" <?= $mehr ?>>Wort</a>',
+    ],
+)
+def test_what_a_site_generator_reads_is_left_alone(desk, page):
+    assert desk("a.html", page) == page.replace("Wort", "WORT")
+
+
+def test_an_unquoted_address_may_end_in_a_slash(desk):
+    desk("a.html", "<p>Zur <a href=/de/>ersten Seite</a> gehen<a id='a'/>")
+    assert desk.asked == ["Zur «1»ersten Seite«/1» gehen"]
+
+
 def test_a_fragment_and_its_words():
     def translate(segments):
         return [MarkedTranslation(("Hello",), 1.0) for _ in segments]

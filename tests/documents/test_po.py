@@ -84,8 +84,9 @@ def test_gettext_accepts_even_an_unruly_translation(desk, tmp_path, language, st
     assert done.returncode == 0, done.stderr
 
 
-def test_an_encoding_that_cannot_hold_the_translation_is_replaced(desk):
-    text = HEADER.replace("UTF-8", "ISO-8859-1") + 'msgid "Tür"\nmsgstr ""\n'
+@pytest.mark.parametrize("charset", [" charset=ISO-8859-1", "charset=latin1"])
+def test_an_encoding_that_cannot_hold_the_translation_is_replaced(desk, charset):
+    text = HEADER.replace(" charset=UTF-8", charset) + 'msgid "Tür"\nmsgstr ""\n'
     new = desk("a.po", text.encode("latin-1"), lambda _: "门").decode()
     assert new == HEADER + '#, fuzzy\nmsgid "Tür"\nmsgstr "门"\n'
 

@@ -17,7 +17,7 @@ def test_only_the_values_of_a_table_change(desk):
   "$schema": "ein Schema", "@@locale": "de",
   "titel": "Ein \\"Titel\\"", "@titel": {"description": "nur für Menschen"},
   "liste": ["eins", 2.50, null, "#ffaa00", "bilder/a.png", {"tief": "zwei\\nZeilen"},],
-  "menue": {"message": "drei", "description": "vier", "placeholders": {"a": {"content": "$1"}}},
+  "menue": {"defaultMessage": "drei", "description": "vier"},
   "karte": {"title": "fünf", "description": "sechs"}, "titel": "eins"
 }"""
     expected = text.replace('"de"', '"en"')
@@ -25,6 +25,14 @@ def test_only_the_values_of_a_table_change(desk):
         expected = expected.replace(words, words.upper())
     assert desk("a.json", text) == expected
     assert (desk.asked.count("eins"), [s.source for s in desk.segments].count("eins")) == (1, 2)
+
+
+def test_a_description_is_a_note_only_in_a_table_of_messages(desk):
+    entry = {"message": "eins", "description": "zwei"}
+    desk("a.json", json.dumps({"a": entry | {"placeholders": {"b": {"example": "drei"}}}}))
+    assert desk.asked == ["eins"]
+    desk("a.json", json.dumps({"fehler": entry, "titel": "drei"}))
+    assert desk.asked == ["eins", "zwei", "drei"]
 
 
 def test_each_branch_of_an_icu_message_is_translated(desk, string):

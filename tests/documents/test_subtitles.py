@@ -94,3 +94,8 @@ def test_any_subtitles_keep_their_timing(desk, cues, kind):
         for each in (text, desk(name, text))
     )
     assert old == new
+
+
+def test_a_line_of_spaces_does_not_end_a_webvtt_cue(desk):
+    text = "WEBVTT\n\n00:01.000 --> 00:02.000 align:start\n \nHallo\n\nNOTE eine Notiz\n"
+    assert desk("a.vtt", text) == text.replace("Hallo", "HALLO")

@@ -11,6 +11,12 @@ from duolect.files import as_utf8, declares_encoding, decoded
 
 _LINE_END = re.compile(r"\r{0,2}\n|\r")
 _UNUSUAL = re.compile(r"\A\ufeff|\r{1,2}\n|\r")
+_FRONT_MATTER = re.compile(
+    r"""---[ \t]*\n(?=#|[\w"'-][^\n:]*:|---)(?:.*\n)*?(?:---|\.\.\.)[ \t]*$"""
+    r"|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+[ \t]*$",
+    re.MULTILINE,
+)
+_WHOLE_PAGE = re.compile(rb"\s*<(?:!doctype|html)\b", re.IGNORECASE)
 
 
 class Edit(NamedTuple):
@@ -36,6 +42,12 @@ class Lines:
 def blanked(found: re.Match[str]) -> str:
     """Hides a match from a parser, and leaves all else in its place."""
     return re.sub("[^\n]", " ", found[0])
+
+
+def without_front_matter(text: str) -> str:
+    """With blanks for the settings that a site generator reads at the top of a file."""
+    front = _FRONT_MATTER.match(text)
+    return blanked(front) + text[front.end() :] if front else text
 
 
 def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
@@ -80,5 +92,7 @@ def rewritten_bytes(
     if new.isascii() and content.isascii():
         return new.encode()
     # A browser would go on reading such a page as it did before, unless a mark says otherwise.
-    needs_mark = is_page and encoding != "utf-8" and not declares_encoding(content)
+    # A fragment in ASCII is read as the page that includes it.
+    was_legacy = _WHOLE_PAGE.match(content) if content.isascii() else encoding != "utf-8"
+    needs_mark = is_page and bool(was_legacy) and not declares_encoding(content)
     return as_utf8("\ufeff" * needs_mark + new)

@@ -8,24 +8,19 @@ from typing import Any
 from markdown_it.token import Token
 
 from duolect.documents import pages
-from duolect.documents.edits import Edit, Lines, blanked, edited
+from duolect.documents.edits import Edit, Lines, blanked, edited, without_front_matter
 from duolect.documents.entities import escaper
 from duolect.documents.job import Job
 from duolect.documents.markdown_inline import MAX_DEPTH, Inline, parser
 from duolect.errors import InputError
 
-_FRONT_MATTER = re.compile(
-    r"""---[ \t]*\n(?=#|[\w"'-][^\n:]*:|---)(?:.*\n)*?(?:---|\.\.\.)[ \t]*$"""
-    r"|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+[ \t]*$",
-    re.MULTILINE,
+_DISPLAY_MATH = re.compile(
+    r"^(?:(\$\$)|\\\[)[ \t]*\n(?:(?!```|~~~).*\n){0,200}?(?(1)\$\$|\\\])[ \t]*$", re.MULTILINE
 )
-_DISPLAY_MATH = re.compile(r"^\$\$[ \t]*\n(?:(?!```|~~~).*\n){0,200}?\$\$[ \t]*$", re.MULTILINE)
 
 
 def rewrite(text: str, job: Job) -> Iterator[Edit]:
-    if front := _FRONT_MATTER.match(text):
-        text = blanked(front) + text[front.end() :]
-    text = _DISPLAY_MATH.sub(blanked, text)
+    text = _DISPLAY_MATH.sub(blanked, without_front_matter(text))
     environment: dict[str, Any] = {}
     tokens: list[Token] = []
     text = text.replace("\0", "\ufffd")  # as the parser does

@@ -7,6 +7,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.common.utils import unescapeAll
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
@@ -21,21 +22,27 @@ _Rule = Callable[[StateInline, bool], bool]
 
 # What GitHub, Pandoc, MkDocs, Hugo, Jekyll and their like add. Each group names a kind of code.
 _EXTENSION = re.compile(
-    r"(?P<break>\A\[[ xX]\] |\A\[!\w+\][+-]?\n?|\n?^\[\^[^\]\s]+\]:|\n?^:::.*\n?|\n^: "
-    r"|\n?^(?:!!!|\?\?\?\+?|===) .*\n? *|\n?\{\{[<%].{0,500}?\}\}\n?|\n?\{%.{0,500}?%\}\n?"
+    r"(?P<break>\A\[[ xX]\] |\A\[!\w+\][+-]?\n?|\n?^:::.*\n?|\n^: "
+    r"|\n?\{\{[<%].{0,500}?\}\}\n?|\n?\{%.{0,500}?%\}\n?"
     r"|\n?\{[:#.][^{}\n]*\}|\n?\$\$[^$]+\$\$\n?|\A\[TOC\])"
     r"|(?P<mark>\[\^[^\]\s]{1,100}\](?![(\[]))"
     r"|(?P<single>\[\[[^\[\]\n]+\]\](?![(\[])|\{\{.{0,500}?\}\}|\[@[^\[\]]+\](?![(\[])"
+    # Converters escape plain brackets in the same way, so these must hold a sign of mathematics.
+    r"|\\[(\[](?:[a-zA-Z]|(?=[^\\\n]{0,200}?(?:[=^+]|\\[a-zA-Z]|_[\d{])).{1,500}?)\\[)\]]"
     r"|(?<![\w$])\$[^\s$](?:[^$\n`]*[^\s$])?\$(?![\w$])|(?<!\w):[a-z][\w+-]*:(?!\w))",
     re.MULTILINE,
 )
+# An admonition or a tab of MkDocs, or a footnote. What belongs to it is indented, but is no code.
+_CONTAINER = re.compile(r"(?:!!!|\?\?\?\+?|===) .*|\[\^[^\]\s]+\]:[ \t]*")
+_CONTAINER_INDENT = 4
 _EMPHASIS = ("em", "strong", "s")
 _TITLE = re.compile(r"""(?<=\s)(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')(?=\s*\)\Z)""")
 _SIGN = re.compile(
     r"https?://[^\s<>\[\]`*]+|([\\`*\[\]<~${]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|!\Z)"
 )
 _STARTS_BLOCK = re.compile(
-    r"\d{1,9}(?=[.)](?:\s|$))|(?=[#>]|[-+*](?:\s|$)|[-=_*|: ]+$|~~~|```|<|\[.*\]:|:::|!!!)"
+    r"\d{1,9}(?=[.)](?:\s|$))"
+    r"|(?=[#>]|[-+*](?:\s|$)|[-=_*|: ]+$|~~~|```|<|\[.*\]:|:::|!!!|\?\?\?|===)"
 )
 
 
@@ -45,6 +52,8 @@ def parser() -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH})
     markdown.enable(["table", "strikethrough"])
     markdown.validateLink = lambda url: True  # type: ignore[method-assign]  # nothing is rendered
+    interrupted = ["paragraph", "reference", "blockquote"]
+    markdown.block.ruler.before("reference", "container", _container, {"alt": interrupted})
     rules = markdown.inline.ruler
     rules.before("text", "extension", _extension)
     rules.at("backticks", _recorded(rules_inline.backtick, "code_inline"))
@@ -53,6 +62,22 @@ def parser() -> MarkdownIt:
     rules.at("image", _recorded(rules_inline.image, "image"))
     rules.at("escape", _recorded(rules_inline.escape, "hardbreak"))
     return markdown
+
+
+def _container(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Its first line is read from the end of its head, as markdown-it does with a list's item."""
+    head = _CONTAINER.match(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
+    if not head or state.is_code_block(line):
+        return False
+    if not silent:
+        outer = state.bMarks[line], state.tShift[line], state.sCount[line], state.blkIndent
+        state.blkIndent = state.sCount[line] = state.sCount[line] + _CONTAINER_INDENT
+        state.bMarks[line], state.tShift[line] = head.end(), 0
+        state.push("container_open", "", 1).map = [line, line + 1]
+        state.md.block.tokenize(state, line, end)
+        state.push("container_close", "", -1)
+        state.bMarks[line], state.tShift[line], state.sCount[line], state.blkIndent = outer
+    return True
 
 
 def _extension(state: StateInline, silent: bool) -> bool:

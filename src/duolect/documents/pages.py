@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from duolect.documents.edits import Edit, Lines, edited
+from duolect.documents.edits import Edit, Lines, edited, without_front_matter
 from duolect.documents.entities import escaper, unescaped
 from duolect.documents.job import Job
 from duolect.documents.pieces import Code, Kind, Piece, kind_of, merged, scanned, text_of, written
@@ -41,9 +41,17 @@ _ENDS = {
 _PROSE_ATTRIBUTES = _names("abbr alt aria-description aria-label label placeholder title")
 _PROSE_META = re.compile(r"(?:og:|twitter:)?(?:description|title)|keywords", re.IGNORECASE)
 
-_VALUE = r"""(?:"[^"]*+"|'[^']*+'|[^\s>]*+)"""
-_ATTRIBUTE = re.compile(rf"([^\s/>=]++)(?:\s*+=\s*+({_VALUE}))?")
-_ATTRIBUTES = rf"(?:=\s*+{_VALUE}|[^>=]++)*+"
+# A template's tag may stand within one of HTML, and hold quotes and signs of its own.
+_IN_TAG = r"(?s:\{\{.{0,500}?\}\}|\{%.{0,500}?%\}|\{#.{0,500}?#\}|<[?%].{0,500}?[?%]>)"
+
+
+def _up_to(ends: str) -> str:
+    return rf"(?:[^{ends}{{<]++|{_IN_TAG}|[{{<])*+"
+
+
+_VALUE = "(?:\"{}\"|'{}'|{})".format(*map(_up_to, ('"', "'", r"\s>")))
+_ATTRIBUTE = re.compile(rf"({_IN_TAG}|[^\s/>=]++)(?:\s*+=\s*+({_VALUE}))?")
+_ATTRIBUTES = rf"{_up_to('=>')}(?:=\s*+{_VALUE}{_up_to('=>')})*+"
 _TEMPLATE = r"(?P<value>\{\{.{0,500}?\}\})|(?P<logic>\{%.{0,500}?%\}|\{#.{0,500}?#\})"
 _TAG = (
     rf"<(?P<opaque>script|style|textarea|xmp|iframe)(?=[\s/>]){_ATTRIBUTES}(?<!/)>"
@@ -53,7 +61,7 @@ _TAG = (
     r"|(?P<program><\?(?:php\b|=).*?(?:\?>|\Z)|<%.{0,2000}?%>)|<[!?/][^>]*+(?:>|\Z)"
 )
 _TOKEN = re.compile(f"{_TAG}|{_TEMPLATE}", re.DOTALL | re.IGNORECASE)
-_IN_VALUE = re.compile(rf"{_TEMPLATE}|<[?%].{{0,500}}?[?%]>", re.DOTALL)
+_IN_VALUE = re.compile(_IN_TAG)
 
 
 class _Open(NamedTuple):
@@ -100,10 +108,12 @@ class Elements:
         found = list(_ATTRIBUTE.finditer(tag, len(name) + 1, head.end()))
         values = {each[1].lower(): _unquoted(each[2] or "") for each in found}
         is_kept = self._keeps(values)
+        # In <a href=/de/>, the last slash belongs to the address.
+        ends_itself = tag.endswith("/>") and not (found and found[-1].end() == len(tag) - 1)
         if not is_kept:
             prose = _prose_attributes(name, values)
             tag = edited(tag, [self._value(a) for a in found if a[2] and a[1].lower() in prose])
-        is_empty = name in _VOID or tag.endswith("/>") or bool(token["opaque"])
+        is_empty = name in _VOID or ends_itself or bool(token["opaque"])
         if not is_empty:
             is_code = name in _NOT_PROSE and values.get("translate", "").lower() != "yes"
             self._open.append(_Open(name, is_kept or is_code))
@@ -152,6 +162,7 @@ def _kind(name: str, is_empty: bool) -> Kind:
 
 
 def rewrite(text: str, job: Job) -> list[Edit]:
+    text = without_front_matter(text)
     escape = escaper(text)
     edits = list(blocks(text, job, Elements(job, escape), escape, Lines(text).place))
     root = next((t for t in _TOKEN.finditer(text) if t["name"]), None)

@@ -44,7 +44,7 @@ def rewrite(text: str, job: Job) -> list[Edit]:
     fields = {} if target else {"Language": language}
     if not stated and (counts or "Plural-Forms" in catalogue.metadata):
         fields["Plural-Forms"] = plurals.header
-    if not re.search("charset=(?!CHARSET)", catalogue.metadata.get("Content-Type", "")):
+    if not re.search("(?i)charset=utf-?8", catalogue.metadata.get("Content-Type", "")):
         fields["Content-Type"] = "text/plain; charset=UTF-8"
     return [_header(header, fields), *edits] if edits and fields else edits
 

@@ -34,7 +34,8 @@ def rewrite(text: str, job: Job) -> Iterator[Edit]:
     strict = _LAST_COMMA.sub(_blanked_unless_string, _COMMENT.sub(_blanked_unless_string, text))
     lines, locale = Lines(text), None
     is_ascii = text.isascii() and "\\u" in text
-    strings = _strings(_parsed(strict, job), "", True, job, 0)
+    table = _parsed(strict, job)
+    strings = _strings(table, "", True, _message_keys(table), job, 0)
     for token, (key, value) in zip(re.finditer(_STRING, strict, re.DOTALL), strings, strict=True):
         locale = token if key == _LOCALE else locale
         job.place = lines.place(token.start())
@@ -70,8 +71,22 @@ def _too_deep(job: Job) -> InputError:
     )
 
 
+def _message_keys(table: Any) -> set[str]:
+    """Those that have notes beside them. In most tables, `message` is a key like any other."""
+    is_object = isinstance(table, _Object)
+    entries = [value for name, value in table if not _is_metadata(name)] if is_object else table
+    is_uniform = isinstance(entries, list) and all(
+        isinstance(each, _Object) and "message" in dict(each) for each in entries
+    )
+    return _MESSAGES if is_uniform else _MESSAGES - {"message"}
+
+
+def _is_metadata(name: str) -> bool:
+    return name.startswith("@") or name == "$schema"
+
+
 def _strings(
-    value: Any, key: str, is_prose: bool, job: Job, depth: int
+    value: Any, key: str, is_prose: bool, messages: set[str], job: Job, depth: int
 ) -> Iterator[tuple[str, str]]:
     """For each string of the file, keys too: the key whose value it is, and its prose."""
     if depth > MAX_DEPTH:
@@ -80,11 +95,11 @@ def _strings(
         yield key, value if is_prose and not _NO_PROSE.fullmatch(value) else ""
     elif isinstance(value, _Object):
         keys = {name for name, _ in value}
-        has_notes = depth > 0 and bool(keys & _MESSAGES) and keys <= _MESSAGES | _NOTES
+        has_notes = depth > 0 and bool(keys & messages) and keys <= _MESSAGES | _NOTES
         for name, member in value:
-            is_note = name.startswith("@") or name == "$schema" or (has_notes and name in _NOTES)
+            is_note = _is_metadata(name) or (has_notes and name in _NOTES)
             yield "", ""
-            yield from _strings(member, name, is_prose and not is_note, job, depth + 1)
+            yield from _strings(member, name, is_prose and not is_note, messages, job, depth + 1)
     elif isinstance(value, list):
         for item in value:
-            yield from _strings(item, "", is_prose, job, depth + 1)
+            yield from _strings(item, "", is_prose, messages, job, depth + 1)

@@ -45,8 +45,7 @@ def rewrite(text: str, job: Job) -> Iterator[Edit]:
             "this file. Save it as SRT or WebVTT."
         )
     escape = escaper(text) if is_vtt else _srt_escaper(text)
-    if not is_vtt:
-        _take_in_strays(cues, lines)
+    _take_in_strays(cues, lines, is_vtt)
     turns = [turn for cue in cues for turn in _turns(cue)]
     old = [_pieces(joined(turn.texts)) for turn in turns]
     shown: list[Piece] = []
@@ -60,10 +59,11 @@ def rewrite(text: str, job: Job) -> Iterator[Edit]:
             yield Edit(starts[turn.line], starts[last] + len(lines[last]), body)
 
 
-def _take_in_strays(cues: list[Cue], lines: list[str]) -> None:
-    """Players also show the text that follows a blank line within a cue."""
+def _take_in_strays(cues: list[Cue], lines: list[str], is_vtt: bool) -> None:
+    """Players also show the text after a blank line in a cue. In WebVTT, an empty one ends it."""
     for cue, following in itertools.pairwise([*cues, Cue(0, 0, len(lines) + 1)]):
         rest = lines[cue.line + len(cue.lines) : following.line - 1]
+        rest = list(itertools.takewhile(bool, rest)) if is_vtt else rest
         cue.lines += ["" if line.strip().strip("\ufeff").isdigit() else line for line in rest]
 
 
