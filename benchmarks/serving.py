@@ -12,7 +12,7 @@ from harness import TASKS, Bench, show
 
 import duolect
 
-bench = Bench(__doc__, model="de-en", engine="auto", clients=16, lines=1_000)
+bench = Bench(__doc__, model="de-en", engine="auto", clients=16, lines=1_000, rounds=24)
 options, task = bench.options, TASKS["multi30k-de"]
 sentences = bench.lines(task.test, task.source)[: options.lines]
 model = duolect.load(
@@ -36,9 +36,14 @@ def connect():
 
 
 def metric(name):
+    """The sum of those that match the pattern. The process's own figures need Linux."""
     (connection := connect()).request("GET", "/metrics")
-    found = re.search(rf"^{name} (\S+)", connection.getresponse().read().decode(), re.MULTILINE)
-    return float(found[1]) if found else float("nan")  # the process's figures need Linux
+    found = re.findall(rf"^{name} (\S+)", connection.getresponse().read().decode(), re.MULTILINE)
+    return sum(map(float, found)) if found else float("nan")
+
+
+def ended():
+    return metric(r'duolect_requests_total{route="(?:/translate|other)".*}')
 
 
 def timed(job, *arguments, **keywords):
@@ -107,15 +112,18 @@ def memory():
     huge = bytes(100_000_000)
     long = json.dumps({"q": sentences * 10, "source": task.source, "target": task.target})
     show("Round of overload", "Server's memory, MB")
-    for number in range(5):
-        show(number, metric("process_resident_memory_bytes") / 1e6)
-        connections = [connect() for _ in range(50)]
+    while metric("duolect_queued_requests"):
+        time.sleep(0.05)
+    show(0, metric("process_resident_memory_bytes") / 1e6)
+    for number in range(1, options.rounds + 1):
+        connections, before = [connect() for _ in range(50)], ended()
         for place, each in enumerate(connections):
             each.request("POST", "/translate", huge if place < 2 else long)
         for each in connections:
             each.close()
-        while metric("duolect_queued_requests"):
+        while ended() < before + len(connections):
             time.sleep(0.05)
+        show(number, metric("process_resident_memory_bytes") / 1e6)
 
 
 try:

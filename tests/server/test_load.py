@@ -1,8 +1,10 @@
 """Many clients, long jobs, huge bodies and clients that leave."""
 
+import gc
 import http.client
 import json
 import socket
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
 
@@ -128,6 +130,22 @@ def test_bodies_in_memory_have_a_budget(serve, shouter, pool):
     shouter.go.set()
     assert [job.result() for job in jobs] == ["A"] * 3
     assert client.text("b", padding=" " * 900_000) == "B"
+
+
+def test_a_refused_body_is_freed_at_once(serve, shouter):
+    client, body = serve(shouter), json.dumps({"padding": " " * 1_000_000}).encode()
+    assert client.text("a") == "A"
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for _ in range(10):
+            answer = client.post("/translate", content=body, headers={"Host": "other.example"})
+            assert answer.status_code == 403
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert held < 3 * len(body)
 
 
 def test_stopping_lets_running_requests_finish(serve, shouter, pool):

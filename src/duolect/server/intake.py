@@ -29,14 +29,16 @@ class Intake:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         body = await self._body(Request(scope, receive))
+        size, replayed = len(body), _replaying(body, receive)
+        del body  # the route makes its own copy
         try:
             if scope["method"] != "POST":  # it does no work, so it needs no seat
-                return await self._app(scope, _replaying(body, receive), send)
-            with self._seat(is_long=len(body) + len(scope["query_string"]) > SHORT):
+                return await self._app(scope, replayed, send)
+            with self._seat(is_long=size + len(scope["query_string"]) > SHORT):
                 async with _while_connected(receive):
-                    return await self._app(scope, _replaying(body, receive), send)
+                    return await self._app(scope, replayed, send)
         finally:
-            self._free_bytes += len(body)
+            self._free_bytes += size
 
     async def _body(self, request: Request) -> bytes:
         """The caller gives its bytes back to the budget."""

@@ -41,9 +41,10 @@ class Outcomes:
         except ClientDisconnect:
             status = status or _HUNG_UP
         except (Exception, asyncio.CancelledError) as error:
-            refusal = _refusal_for(error)
+            # An error kept in this frame would make a cycle, and hold the body until a collection.
+            response = _refusal_for(error).response(scope["path"])
             if status is None:
-                await refusal.response(scope["path"])(scope, receive, noting)
+                await response(scope, receive, noting)
         route = getattr(scope.get("route"), "path", "other")
         self._metrics.requests.labels(route, status).inc()
         return self._metrics.seconds.labels(route).observe(time.perf_counter() - start)

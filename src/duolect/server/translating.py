@@ -2,13 +2,13 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from duolect.documents.pieces import text_of
 from duolect.server.chains import Chain
-from duolect.server.worker import SLICE, Worker
+from duolect.server.worker import SLICE, Item, Result, Task, Worker
 from duolect.text.splitting import space_between
 from duolect.translation.markup import Marked, MarkedTranslation, Tag
 from duolect.translation.results import Translation
@@ -53,24 +53,37 @@ class _Segments:
 async def translate_texts(
     texts: Sequence[str], chain: Chain, worker: Worker, *, alternatives: int, words: bool
 ) -> list[Answer]:
-    cut = list(map(passages, texts))
-    sources = list(itertools.chain.from_iterable(cut))
-    found = iter(await worker.run(_Texts(chain, 1 + alternatives, words), sources, len))
-    return [_joined(list(itertools.islice(found, len(own)))) for own in cut]
+    task = _Texts(chain, 1 + alternatives, words)
+    return list(map(_joined, await _in_passages(texts, passages, task, len, worker)))
 
 
 async def translate_segments(
     segments: Sequence[Marked], chain: Chain, worker: Worker
 ) -> list[MarkedTranslation]:
-    cut = list(map(_marked_passages, segments))
-    sources = list(itertools.chain.from_iterable(cut))
-    found = iter(await worker.run(_Segments(chain), sources, lambda each: len(text_of(each))))
-    return [_joined_marked(list(itertools.islice(found, len(own)))) for own in cut]
+    task, size = _Segments(chain), lambda segment: len(text_of(segment))
+    found = await _in_passages(segments, _marked_passages, task, size, worker)
+    return list(map(_joined_marked, found))
+
+
+async def _in_passages(
+    items: Sequence[Item],
+    cut: Callable[[Item], list[Item]],
+    task: Task[Item, Result],
+    size: Callable[[Item], int],
+    worker: Worker,
+) -> Iterator[list[Result]]:
+    """For each item, the results for its passages."""
+    sources, counts = list[Item](), list[int]()
+    for own in map(cut, items):
+        sources += own
+        counts.append(len(own))
+    found = iter(await worker.run(task, sources, size))
+    return (list(itertools.islice(found, count)) for count in counts)
 
 
 def passages(text: str) -> list[str]:
     """The text in parts that can take their turns one by one."""
-    return _PASSAGE.findall(text) or [text]
+    return _PASSAGE.findall(text) if len(text) > SLICE else [text]
 
 
 def _marked_passages(segment: Marked) -> list[Marked]:

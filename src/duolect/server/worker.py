@@ -9,6 +9,7 @@ import asyncio
 import contextlib
 import itertools
 import time
+from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -30,7 +31,7 @@ Task = Callable[[Sequence[Item]], Sequence[Result]]
 class _Job:
     task: Task[Any, Any]
     items: Sequence[Any]
-    ends: list[int]  # the size of the first 0, 1, 2... items together
+    ends: Sequence[int]  # the size of the first 0, 1, 2... items together
     answer: asyncio.Future[list[Any]]
     results: list[Any] = field(default_factory=list)
 
@@ -62,7 +63,7 @@ class Worker:
             return []
         sizes = (max(size(item), _LEAST_SIZE) for item in items)
         answer = asyncio.get_running_loop().create_future()
-        job = _Job(task, items, list(itertools.accumulate(sizes, initial=0)), answer)
+        job = _Job(task, items, array("q", itertools.accumulate(sizes, initial=0)), answer)
         self._jobs.append(job)
         self._arrival.set()
         try:
