@@ -147,3 +147,13 @@ def test_any_paragraph_keeps_its_letters_in_their_styles(desk, paragraph):
     content = packed(paragraph)
     assert desk("a.docx", content, str) == content
     assert letters(desk("a.docx", content)) == letters(content)
+
+
+def test_text_in_a_style_for_code_is_left_alone(desk):
+    code = run("x = eins", '<w:rStyle w:val="VerbatimChar"/>')
+    new = desk("a.docx", packed(run("Setze ") + code + run(" ein")))
+    assert desk.asked == ["Setze «1/» ein"]
+    assert code in parts_of(new)["word/document.xml"]
+    for style, asked in (("SourceCode", []), ("CodeofConduct", ["drucke das"])):
+        desk("a.docx", packed(f'<w:pPr><w:pStyle w:val="{style}"/></w:pPr>{run("drucke das")}'))
+        assert desk.asked == asked

@@ -24,6 +24,12 @@ _KINDS: dict[str, Kind] = {
 _RANGE = "range of "  # starts the name of a bookmark's or a comment's span
 _RANGE_END = re.compile("(bookmark|commentRange)(?:(?P<start>Start)|End)")
 _ON = (None, "1", "true", "on")
+# The styles that Word, LibreOffice and Pandoc give to code, and the usual names of a writer's own.
+_CODE_STYLE = re.compile(
+    r"(?:Source|Inline|HTML)?Code(?:Block|Char)?|VerbatimChar|(?:Source|Preformatted)Text"
+    r"|HTML(?:Preformatted|Keyboard|Sample|Typewriter|Variable)",
+    re.IGNORECASE,
+)
 _FIELDS_OF_PROSE = re.compile(r"\s*(?:HYPERLINK|TOC)\b", re.IGNORECASE)
 
 
@@ -50,6 +56,9 @@ class Runs:
     _starts: dict[str, str] = field(default_factory=dict)  # a run's start, for each style
     _field: _Field | None = None
     _usual: str = ""
+
+    def __post_init__(self) -> None:
+        self._is_code_block = _is_code(self.paragraph, "{*}pPr/{*}pStyle")
 
     def pieces(self) -> list[Piece]:
         """Text in any style but the paragraph's usual one is a span."""
@@ -123,12 +132,13 @@ class Runs:
         looks = [] if properties is None else [e for e in properties if _shows(e)]
         style = "".join(map(tree.raw, looks))
         is_hidden = any(name_of(each) == "vanish" and _value(each) in _ON for each in looks)
+        is_prose = not (is_hidden or self._is_code_block or _is_code(run, "{*}rPr/{*}rStyle"))
         self._starts.setdefault(style, start)
         for child in run:
             name = name_of(child)
             if name == "rPr" or name in _REDONE_BY_WORD:
                 continue
-            if not self._field and not is_hidden and (name == "t" or name in _CHARACTERS):
+            if not self._field and is_prose and (name == "t" or name in _CHARACTERS):
                 yield _Text(_CHARACTERS.get(name, child.text or ""), style, is_nested)
                 continue
             raw = start + self.kept(child) + tree.end_tag(run)
@@ -158,6 +168,11 @@ class Runs:
 
 def _value(element: Element, name: str = "val") -> str | None:
     return element.get(element.tag.removesuffix(name_of(element)) + name)
+
+
+def _is_code(element: Element, path: str) -> bool:
+    style = element.find(path)
+    return style is not None and bool(_CODE_STYLE.fullmatch(_value(style) or ""))
 
 
 def _shows(setting: Element) -> bool:
