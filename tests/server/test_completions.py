@@ -87,3 +87,8 @@ def test_a_trained_bot_answers_as_it_does_in_python(serve, tmp_path):
     assert served.get("/languages").json() == []
     assert served.get("/frontend/settings").json()["chat"]
     assert served.translate("a").status_code == 400
+
+
+def test_chatbots_with_one_name_are_all_served(serve, parrot):
+    client = serve(*map(type(parrot), ["bot-3", "bot", "bot"]))
+    assert len({card["id"] for card in client.get("/v1/models").json()["data"]}) == 3

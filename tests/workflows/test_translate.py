@@ -59,10 +59,12 @@ def test_a_failure_leaves_no_output_and_the_input_is_safe(model, manual, tmp_pat
     for file, options, message in [
         (catalogue, {"doubtful": tmp_path / "d.tsv"}, "into fr, but"),
         (manual, {"out": manual, "overwrite": True}, "also the input"),
-        (manual, {"out": catalogue}, "--overwrite"),
+        (manual, {"out": catalogue, "doubtful": tmp_path / "d.tsv"}, "--overwrite"),
+        (manual, {"doubtful": catalogue}, "--overwrite"),
         (manual, {"doubtful": out}, "both"),
         (manual, {"nbest": 2}, "--format lines"),
         (manual, {"format": "pdf"}, "docx"),
+        (manual.with_suffix(".RTF"), {}, "Save it as one of"),
     ]:
         with pytest.raises(InputError, match=message):
             duolect.translate(model, file, target="en", **{"out": out, **options})

@@ -23,6 +23,10 @@ def format_of(name: str) -> str:
     """The module for a file's name, or for a suffix."""
     if module := _MODULES.get(PurePath(f"_{name}").suffix.lower()):
         return module
-    raise InputError(
+    raise unknown_kind(name)
+
+
+def unknown_kind(name: str) -> InputError:
+    return InputError(
         f"{name} is of no kind that can be translated. Save it as one of: {', '.join(SUFFIXES)}."
     )

@@ -76,8 +76,9 @@ def _watched(
     for model in models:
         path = None if isinstance(model, Translator) else model_path(model).absolute()
         name = (path or getattr(model, "path", Path("model"))).name
-        each = Watched(path, functools.partial(opener, path or model))
-        watched[f"{name}-{len(watched) + 1}" if name in watched else name] = each
+        while name in watched:
+            name += f"-{len(watched) + 1}"
+        watched[name] = Watched(path, functools.partial(opener, path or model))
     return watched
 
 

@@ -16,12 +16,16 @@ from typing import IO, Any
 from duolect import documents
 from duolect.corpus.formats.source import unpacked_name
 from duolect.documents import Segment
+from duolect.documents.formats import unknown_kind
 from duolect.errors import InputError
 from duolect.files import PathLike, decoded, output_stream, read_bytes, read_line_blocks
 from duolect.translation.translator import Translation, Translator
 from duolect.workflows.load import opened
 
 log = logging.getLogger(__name__)
+
+# Read as lines, these would be garbled, or refused with advice on encodings.
+_OTHER_DOCUMENTS = (".doc", ".epub", ".odt", ".pdf", ".pptx", ".rtf", ".xlsx")
 
 
 def translate(
@@ -56,7 +60,8 @@ def translate(
             "--nbest, --prefix, --probabilities and --alignments are for lines of text. Leave "
             "them out to translate a document, or add --format lines."
         )
-    if target and doubtful and target.resolve() == Path(doubtful).resolve():
+    table = Path(doubtful) if doubtful else None
+    if target and table and target.resolve() == table.resolve():
         raise InputError(f"{target} cannot hold both the translation and its doubtful segments.")
     translator = opened(model, device, threads, ensemble, engine)
     translator.translate([], **options)  # refuses bad options before waiting for input
@@ -64,10 +69,13 @@ def translate(
     inputs = [Path(each) for each in given if isinstance(each, str | os.PathLike)]
     with ExitStack() as stack:
         stream, review, text = None, None, sys.stdout
-        if target:
-            stream = stack.enter_context(output_stream(target, overwrite=overwrite, inputs=inputs))
-        if doubtful:
-            review = stack.enter_context(_review(Path(doubtful), overwrite, inputs))
+        # A file that exists may be refused at its end, so it must end before a new one appears.
+        for path in sorted(filter(None, (target, table)), key=Path.exists):
+            if path is table:
+                review = stack.enter_context(_review(path, overwrite, inputs))
+            else:
+                opening = output_stream(path, overwrite=overwrite, inputs=inputs)
+                stream = stack.enter_context(opening)
         run = _Run(translator, options, source, encoding, review)
         if suffix:
             return run.document(suffix, stream, as_json)
@@ -85,6 +93,8 @@ def _document_suffix(source: Path | None, format: str | None, raw: bool) -> str 
     """None stands for lines. Those of a text file are streamed, unless its format is named."""
     if format is None:
         suffix = PurePath(unpacked_name(source.name if source else "")).suffix.lower()
+        if suffix in _OTHER_DOCUMENTS:
+            raise unknown_kind(str(source))
         return suffix if suffix in documents.SUFFIXES and suffix != ".txt" and not raw else None
     if format == "lines":
         return None
