@@ -54,13 +54,14 @@ def test_doubtful_segments_are_listed(model, pairs, tmp_path, format):
 
 def test_a_failure_leaves_no_output_and_the_input_is_safe(model, manual, tmp_path):
     (catalogue := tmp_path / "a.po").write_text('msgid ""\nmsgstr "Language: fr\\n"\n')
+    (table := tmp_path / "old.tsv").write_text("other")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     out = tmp_path / "out"
     for file, options, message in [
         (catalogue, {"doubtful": tmp_path / "d.tsv"}, "into fr, but"),
         (manual, {"out": manual, "overwrite": True}, "also the input"),
         (manual, {"out": catalogue, "doubtful": tmp_path / "d.tsv"}, "--overwrite"),
-        (manual, {"doubtful": catalogue}, "--overwrite"),
+        (manual, {"doubtful": table}, "--overwrite"),
         (manual, {"doubtful": out}, "both"),
         (manual, {"nbest": 2}, "--format lines"),
         (manual, {"format": "pdf"}, "docx"),
