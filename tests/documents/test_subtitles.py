@@ -99,3 +99,17 @@ def test_any_subtitles_keep_their_timing(desk, cues, kind):
 def test_a_line_of_spaces_does_not_end_a_webvtt_cue(desk):
     text = "WEBVTT\n\n00:01.000 --> 00:02.000 align:start\n \nHallo\n\nNOTE eine Notiz\n"
     assert desk("a.vtt", text) == text.replace("Hallo", "HALLO")
+
+
+@pytest.mark.parametrize(
+    "timing",
+    [
+        "00:00:02,000 -> 00:00:03,000",
+        "00：00：02，000 --> 00：00：03，000",
+        "-0:00:01,000 --> 0:00:03,000",
+    ],
+)
+def test_a_mangled_timing_is_refused_and_a_time_in_the_text_is_none(desk, timing):
+    with pytest.raises(InputError, match="line 6: this timing cannot be read"):
+        desk("a.srt", f"{srt('a')}2\n{timing}\nb\n")
+    assert desk("a.srt", srt("10:30 -> 11:00"), str) == srt("10:30 -> 11:00")

@@ -11,6 +11,8 @@ from duolect.text.splitting import UNSPACED
 
 _TIME = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
+# With an arrow of any kind, but a cue may well say "10:30 -> 11:00".
+_MANGLED_TIMING = re.compile(r"\s*-?\d+ ?[:：](?:.*-->|[\d:： ]+[.,，] ?\d{3}\s*(?:[-–—]+ ?>|→))")
 _STYLING = re.compile(
     r"<rt>[^<]*(?:</rt>)?|</?(?:[biusvc]|font|lang|ruby|span)(?:[ .][^<>]*)?>"
     r"|<[\d:.]+>|\{\\[^{}]*\}",
@@ -45,7 +47,7 @@ def cues_in(lines: Iterable[str], source: object) -> Iterator[Cue]:
                 yield cue
             times = timing.groups("0")
             cue, is_open = Cue(_milliseconds(*times[:4]), _milliseconds(*times[4:]), number), True
-        elif "-->" in line and re.match(r"\s*\d+:", line):
+        elif _MANGLED_TIMING.match(line):
             raise InputError(
                 f"{source}, line {number}: this timing cannot be read. "
                 "Write it as 00:01:02,500 --> 00:01:04,000."
