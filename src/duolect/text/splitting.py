@@ -12,11 +12,12 @@ UNSPACED = re.compile(f"[{_CJK}]")
 # With Thai, Lao, Tibetan, Burmese and Khmer, which have spaces only between phrases.
 UNSPACED_WORDS = f"{_CJK}\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # for a character class
 
-_CLOSERS = "\"'”“’‘»«)\\]」』）"
+STOPS = ".!?…।॥؟۔።։။។"  # those that a space follows
+CLOSERS = "\"'”“’‘»«)\\]」』）"
 NOTE = r"\ufffc|\[\d{1,3}\]"  # what may follow a full stop: a footnote's mark, or an emoji
 # The possible end of a sentence, if more follows.
 SENTENCE_END = re.compile(
-    rf"[.!?…।॥؟۔።։။។](?:[{_CLOSERS}]*|\s»)(?:{NOTE})*+\s+(?=[^\s.,;:!?)»]|»\w)"
+    rf"[{STOPS}](?:[{CLOSERS}]*|\s»)(?:{NOTE})*+\s+(?=[^\s.,;:!?)»]|»\w)"
     r"|[。！？][”’」』）]*+\s*+(?=[^。！？])"
 )
 _CONTEXT = 30  # characters on each side of a full stop, by which it is judged

@@ -23,7 +23,7 @@ _LOOK_ALIKES = {
 _LETTER = rf"[^\W\d_{UNSPACED_WORDS}]"
 _CAPITALISED = re.compile(rf"(?<!{_LETTER})(?![a-z]){_LETTER}{{4,30}}(?!{_LETTER})")
 # Every German noun has a capital. But a name seldom follows an article and its adjectives.
-_BEFORE_A_NOUN = re.compile(
+BEFORE_A_NOUN = re.compile(
     r"\b(?:(?i:d(?:e[mnrs]|ie|as)|(?:[dkms]?ein|ihr|unser|dies)(?:e[mnrs]?)?|[ai]m|zu[mr]|vom|beim"
     r"|zwei|drei|(?:einig|ander|viel|mehrer)en?)"
     r"(?: [a-zäöüß]+e[mnrs]?){0,2}|[a-zäöüß]{3,}em) $"
@@ -135,7 +135,7 @@ class Familiarity:
 
     def _is_noun(self, word: re.Match[str]) -> bool:
         context = max(0, word.start() - _CONTEXT), word.start()
-        if self._language != "de" or not _BEFORE_A_NOUN.search(word.string, *context):
+        if self._language != "de" or not BEFORE_A_NOUN.search(word.string, *context):
             return False
         pieces = self._vocabulary.encode(self.legible(word[0]), self._language)
         return len(word[0]) / len(pieces) > _LETTERS_IN_A_FOREIGN_PIECE

@@ -12,6 +12,7 @@ from duolect.translation.faithful.outcomes import Outcome, Plan, as_translation
 from duolect.translation.faithful.passage import LIST_MARKERS, Passage, take_apart
 from duolect.translation.faithful.reading import Reader
 from duolect.translation.faithful.rendering import Renderer, Rendering, confidence_of
+from duolect.translation.faithful.run_ons import RUN_ON
 from duolect.translation.faithful.tasks import Demand, Task, is_label
 from duolect.translation.glossary import Terms
 from duolect.translation.markup import Marked, Tag
@@ -150,7 +151,7 @@ class FaithfulRoute:
 def _is_one_bare_sentence(text: str) -> bool:
     if not text[0].isalpha() or text.isupper() or is_label(text):
         return False
-    return not (SENTENCE_END.search(text) or LIST_MARKERS.match(text))
+    return not (SENTENCE_END.search(text) or RUN_ON.search(text) or LIST_MARKERS.match(text))
 
 
 class _Ranges:

@@ -14,6 +14,7 @@ from duolect.text.syntax import OBJECT
 from duolect.text.units import Place, unit_places
 from duolect.translation.faithful.familiarity import Familiarity
 from duolect.translation.faithful.passage import Passage
+from duolect.translation.faithful.run_ons import split_run_ons
 from duolect.translation.faithful.tasks import Demand, Kind, Task
 from duolect.translation.glossary import Match, Terms
 from duolect.translation.route import Route
@@ -56,7 +57,9 @@ class Reader:
         line = list(text := passage.text[start:end])
         for first, last, _ in self.matches(text):
             line[first:last] = re.sub(r"\W", "x", text[first:last])
-        for sentence in split_sentences("".join(line), self.route.direction.source):
+        language = self.route.direction.source
+        spaced = split_sentences("".join(line), language)
+        for sentence in (each for own in spaced for each in split_run_ons(own, language)):
             yield passage.trimmed(start, start + len(sentence))
             start += len(sentence)
 
