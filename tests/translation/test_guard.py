@@ -10,11 +10,11 @@ from duolect.translation.guard import guarded_search
 class Engine:
     """Gives `first`, or `retried` when repeats are forbidden."""
 
-    def __init__(self, first, retried):
-        self.outputs = first, retried
+    def __init__(self, first, retried, score):
+        self.outputs, self.score = (first, retried), score
 
     def search(self, queries, settings, sampling):
-        return [[Hypothesis(self.outputs[bool(settings.no_repeat)], -1.0)] for _ in queries]
+        return [[Hypothesis(self.outputs[bool(settings.no_repeat)], self.score)] for _ in queries]
 
 
 class Vocabulary:
@@ -27,8 +27,8 @@ class Vocabulary:
         return not token.isalnum()
 
 
-def guarded(source, first, retried=(99,)):
-    engine = Engine(first, list(retried))
+def guarded(source, first, retried=(99,), score=-1.0):
+    engine = Engine(first, list(retried), score)
     return guarded_search(engine, [Query(source)], SearchSettings(), None, Vocabulary())[0][0].ids
 
 
@@ -58,3 +58,7 @@ def test_repetition_that_is_in_the_source_is_kept_in_proportion():
 @given(st.lists(st.integers(200, 60_000), min_size=1, max_size=4), st.integers(3, 30))
 def test_no_endless_phrase_gets_out_even_if_the_retry_loops(phrase, times):
     assert len(guarded([1, 2, 3], phrase * times, phrase * times)) <= 2 * len(phrase)
+
+
+def test_a_loop_that_is_only_a_guess_is_cut_without_a_second_search():
+    assert guarded([5, 6, 7], [4, *[8, 9] * 9], score=-7.0) == [4, 8, 9, 8, 9]

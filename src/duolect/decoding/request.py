@@ -1,9 +1,13 @@
 """What is asked of a search, and what it finds. Every engine shares these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from duolect.models.settings import SearchSettings
+
+# A mean log-probability. Below it a network only guesses, as an untrained one does, and no second
+# search would find better. A small trained one stays above -3 even on text of another kind.
+GUESSING = -4.0
 
 
 class Query(NamedTuple):
@@ -26,3 +30,13 @@ class Sampling(NamedTuple):
 class Hypothesis(NamedTuple):
     ids: list[int]  # without the end id
     score: float  # the log-probability, end included, over length ** length_penalty
+
+
+def by_score(
+    totals: Iterable[tuple[Sequence[int], float]], penalty: float, labels: int
+) -> list[Hypothesis]:
+    """Ids with their log-probability, best first. The first `labels` ids count in no length."""
+    scored = (
+        Hypothesis(list(ids), total / (len(ids) + 1 - labels) ** penalty) for ids, total in totals
+    )
+    return sorted(scored, key=lambda each: -each.score)

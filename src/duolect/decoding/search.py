@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from duolect.decoding.request import Hypothesis
+from duolect.decoding.request import Hypothesis, by_score
 from duolect.decoding.rules import Rule, keep_only
 from duolect.decoding.stepper import Stepper
 from duolect.models.settings import SearchSettings
@@ -65,12 +65,7 @@ class BeamSearch:
 
     def _ranked(self, found: list[Hypothesis]) -> list[Hypothesis]:
         likeliest = sorted(found, key=lambda each: -each.score)[: self._beam]
-        penalty = self._settings.length_penalty
-        ranked = (
-            Hypothesis(ids, total / (len(ids) + 1 - self._labels) ** penalty)
-            for ids, total in likeliest
-        )
-        return sorted(ranked, key=lambda each: -each.score)
+        return by_score(likeliest, self._settings.length_penalty, self._labels)
 
     @property
     def _length(self) -> int:

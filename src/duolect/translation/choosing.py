@@ -8,14 +8,13 @@ from duolect.errors import InputError
 from duolect.models.settings import NetworkSettings, TransformerSettings
 from duolect.text.codec import Codec
 from duolect.threads import check_threads, usable_cores
-from duolect.translation.ctranslate import HAS_OWN_OPENMP, Place
+from duolect.translation.ctranslate import HAS_OWN_OPENMP, WIDE, Place
 from duolect.translation.engine import Engine
 from duolect.translation.shortlist import Shortlist
 from duolect.translation.weights import Weights, read_weights
 
 ENGINES = ("auto", "torch", "ctranslate2", "ctranslate2-float32", "ctranslate2-int8")
 _LEAST_INT8_WIDTH = 96  # a narrower network gains too little to be worth the rounding
-_LEAST_SHARED_WIDTH = 512
 
 SavedNetwork = tuple[NetworkSettings, Weights]
 
@@ -100,7 +99,7 @@ class EngineChoice:
 
 def _on_cpu(settings: TransformerSettings, threads: int) -> Place:
     """Batches side by side scale best, but one sentence of a wide network needs several threads."""
-    shares = HAS_OWN_OPENMP and settings.width >= _LEAST_SHARED_WIDTH
+    shares = HAS_OWN_OPENMP and settings.width >= WIDE
     team = max(size for size in (1, 2, 3, 4) if threads % size == 0) if shares else 1
     return Place("cpu", inter_threads=threads // team, intra_threads=team)
 

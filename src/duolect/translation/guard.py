@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from duolect.decoding.request import Hypothesis, Query, Sampling
+from duolect.decoding.request import GUESSING, Hypothesis, Query, Sampling
 from duolect.models.settings import SearchSettings
 from duolect.text.splitting import has_letters
 from duolect.text.vocabulary import Vocabulary
@@ -22,13 +22,13 @@ def guarded_search(
     settings: SearchSettings,
     sampling: Sampling | None,
     vocabulary: Vocabulary,
-    most: int | None = None,  # hypotheses to give for each query
 ) -> list[list[Hypothesis]]:
     """Search. Where the best output loops, search again with repeats forbidden.
 
     If the source repeats itself too, forbidding would lose that, so loops are only cut short.
+    So they are where the network only guesses.
     """
-    results = [found[:most] for found in engine.search(queries, settings, sampling)]
+    results = engine.search(queries, settings, sampling)
 
     def allowed(number: int) -> int:
         return 1 + max(map(_most_repeats, (queries[number].source, queries[number].prefix)))
@@ -40,13 +40,15 @@ def guarded_search(
 
     def has_failed(number: int) -> bool:
         best, limit = results[number][0], queries[number].length_limit(settings)
+        if best.score * (len(best.ids) + 1) ** (settings.length_penalty - 1) < GUESSING:
+            return False
         return (len(best.ids) + 1 >= limit or cut(number, best) != best) and allowed(number) <= 3
 
     if failed := list(filter(has_failed, range(len(queries)))):
         strict = settings.model_copy(update={"no_repeat": _RETRY_NO_REPEAT})
         retried = engine.search([queries[number] for number in failed], strict, sampling)
         for number, hypotheses in zip(failed, retried, strict=True):
-            results[number] = hypotheses[:most] or results[number]
+            results[number] = hypotheses or results[number]
     return [[cut(number, each) for each in found] for number, found in enumerate(results)]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from duolect.errors import InputError
-from duolect.translation.faithful.rendering import confidence_of
 from duolect.translation.options import TranslationOptions
 from duolect.translation.results import Translation
 from duolect.translation.route import MAX_TOKENS, Candidate, Route, Sentence
@@ -31,7 +30,7 @@ def translate_raw(
         best, *others = found.get(text) or _by_rank(
             [found.get(line) or [Candidate(line, 0.0)] for line in text.split("\n")]
         )
-        yield Translation(*best, tuple(others), confidence_of(best.score, text, route))
+        yield Translation(*best, tuple(others), route.confidence(best.score, text))
 
 
 def _by_rank(ranked: Sequence[list[Candidate]]) -> Iterator[Candidate]:

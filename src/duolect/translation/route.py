@@ -1,5 +1,6 @@
 """One direction of a model: sentences in, ranked translations out."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -111,19 +112,24 @@ class Route:
 
     def candidates(self, sentences: Sequence[Sentence], count: int) -> list[list[Candidate]]:
         """Up to `count` different translations of each sentence, best first."""
-        found: dict[int, list[Candidate]] = {}
+        found = self.hypotheses(sentences, count)
+        return [self.best_texts(*both, count) for both in zip(sentences, found, strict=True)]
+
+    def hypotheses(self, sentences: Sequence[Sentence], count: int) -> list[list[Hypothesis]]:
+        """For each sentence its whole beam, or `count` samples, best first."""
+        found: dict[int, list[Hypothesis]] = {}
         # Only the translation of a sentence with marks may have any.
         has_marks = [self.search.copies and bool(_MARK.search(each.text)) for each in sentences]
         for copies in set(has_marks):
             numbers = [number for number, has in enumerate(has_marks) if has == copies]
             search = self.search.model_copy(update={"copies": copies})
-            own = self._candidates([sentences[number] for number in numbers], count, search)
+            own = self._hypotheses([sentences[number] for number in numbers], count, search)
             found.update(zip(numbers, own, strict=True))
         return [found[number] for number in range(len(sentences))]
 
-    def _candidates(
+    def _hypotheses(
         self, sentences: Sequence[Sentence], count: int, search: SearchSettings
-    ) -> list[list[Candidate]]:
+    ) -> list[list[Hypothesis]]:
         draws = count if self.sampling else 1
         queries = [
             Query(sentence.ids, self._prefix_ids(sentence), draw)
@@ -131,26 +137,24 @@ class Route:
             for draw in range(draws)
         ]
         lengths = [len(query.source) * search.beam for query in queries]
-        run = partial(self._search, search, 1 if count == 1 else None)
+        run = partial(self._search, search)
         found = self._in_batches(run, queries, lengths, self.engine.batch_tokens)
         if draws > 1:
             samples = (chain.from_iterable(own) for own in in_blocks(found, draws))
             found = [sorted(own, key=lambda sample: -sample.score) for own in samples]
-        return [self._best_texts(*both, count) for both in zip(sentences, found, strict=True)]
+        return found
 
     def _prefix_ids(self, sentence: Sentence) -> list[int]:
         if not sentence.prefix:
             return self._start
         return self._start + self.codec.target.encode(sentence.prefix, self._language)
 
-    def _search(
-        self, search: SearchSettings, most: int | None, queries: Sequence[Query]
-    ) -> list[list[Hypothesis]]:
+    def _search(self, search: SearchSettings, queries: Sequence[Query]) -> list[list[Hypothesis]]:
         if not search.guard:
             return self.engine.search(queries, search, self.sampling)
-        return guarded_search(self.engine, queries, search, self.sampling, self.codec.target, most)
+        return guarded_search(self.engine, queries, search, self.sampling, self.codec.target)
 
-    def _best_texts(
+    def best_texts(
         self, sentence: Sentence, found: list[Hypothesis], count: int
     ) -> list[Candidate]:
         scores: dict[str, float] = {}  # two runs of tokens can spell the same text
@@ -161,6 +165,12 @@ class Route:
             if len(scores) == count:
                 break
         return list(map(Candidate._make, scores.items()))
+
+    def confidence(self, score: float, source: str) -> float:
+        """The geometric mean of the tokens' probabilities, taken to be as many as the source's."""
+        if (penalty := self.search.length_penalty) != 1:
+            score *= len(self.encode([source])[0]) ** (penalty - 1)
+        return math.exp(min(score, 0))
 
     def _spell(self, sentence: Sentence, ids: list[int]) -> list[str]:
         """The tokens of `ids`. An unknown word becomes the source word that it attends to."""

@@ -16,7 +16,7 @@ from duolect.models.folder import ModelFolder
 from duolect.models.manifest import StoredFile, StoredNetwork
 from duolect.text.codec import Codec
 
-_LARGEST_SHARE = 0.85  # of the vocabulary; a longer list saves nothing
+LARGEST_SHARE = 0.85  # of the vocabulary; a longer list saves nothing
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,15 @@ class Shortlist:
             first, last = ends.searchsorted([done, done + len(block)], side="right")
             is_written[rows[first:last].repeat(store.target_lengths[first:last]), block] = True
             done += len(block)
-        if not len(tags) or is_written.mean() > _LARGEST_SHARE:
+        if not len(tags) or is_written.mean() > LARGEST_SHARE:
             return None
         names = list(map(str, tags)) if codec.tagged else [""]
         listed = (np.flatnonzero(row).tolist() for row in is_written)
         return cls(dict(zip(names, listed, strict=True)))
+
+    @property
+    def ids(self) -> set[int]:
+        return set().union(*self.by_tag.values())
 
     def add_to(self, folder: ModelFolder, weights: StoredFile) -> StoredFile:
         content = {"weights": weights.sha256, "by_tag": self.by_tag}

@@ -1,3 +1,4 @@
+import dataclasses
 import functools
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -91,6 +92,41 @@ def test_neither_the_batch_nor_the_threads_change_a_line(name, beam):
         shared = engine(name, threads=3)
         for found in callers.map(shared.search, [asked] * 2, [settings] * 2):
             assert_same(found, alone)
+
+
+def counted(monkeypatch, given):
+    """The size of each batch that the library is given from now on."""
+    sizes = []
+    for name in ("search", "score"):
+        run = getattr(given.workers, name)
+
+        def noting(batch, *others, run=run, **options):
+            sizes.append(len(batch))
+            return run(batch, *others, **options)
+
+        monkeypatch.setattr(given.workers, name, noting)
+    return sizes
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_a_wide_network_that_guesses_without_end_runs_once(monkeypatch, beam):
+    monkeypatch.setattr("duolect.translation.ctranslate.engine.GUESSING", 0)
+    endless = dataclasses.replace(engine(BOTH[0], ending=-50.0), is_wide=True)
+    asked, settings, sizes = queries(), SearchSettings(beam=beam), counted(monkeypatch, endless)
+    found = endless.search(asked, settings)
+    assert sum(sizes) == len(asked)
+    assert [len(own[0].ids) + 1 for own in found] == [q.length_limit(settings) for q in asked]
+    if beam == 1:
+        assert ids_of(found) == ids_of(engine("torch", ending=-50.0).search(asked, settings))
+
+
+def test_repeated_digits_are_searched_in_a_batch_while_none_is_forbidden(monkeypatch):
+    digit, settings = digit_ids(codec_of("own").target)[0], SearchSettings(beam=1, no_repeat=6)
+    asked = [Query([digit, digit, *query.source]) for query in queries()]
+    sizes = counted(monkeypatch, engine(BOTH[0], ending=5.0))
+    found, expected = (engine(name, ending=5.0).search(asked, settings) for name in BOTH)
+    assert ids_of(found) == ids_of(expected)
+    assert sizes[0] == len(asked) > len(sizes)
 
 
 @pytest.mark.parametrize("kind", ["own", "marian"])

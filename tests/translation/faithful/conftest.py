@@ -26,12 +26,14 @@ class Scripted:
 
     def __init__(self, rule, has_attention):
         self.rule, self.has_attention, self.read, self.route = rule, has_attention, [], None
+        self.batches, self.score = [], -0.1
 
     def search(self, queries, settings, sampling=None):
         texts = [self._text(query.source[:-1]) for query in queries]
         self.read += texts
+        self.batches += [texts]
         written = self.route.encode_targets([self.rule(text) for text in texts])
-        return [[Hypothesis(ids[:-1], -0.1)] for ids in written]
+        return [[Hypothesis(ids[:-1], self.score)] for ids in written]
 
     def _text(self, ids):
         source = self.route.codec.source

@@ -272,3 +272,22 @@ def test_a_translation_that_is_far_too_short_is_doubtful(scripted):
 
 def test_a_silent_network_loses_no_plain_sentence(scripted):
     assert scripted(NETWORKS["is silent"]).translate("Der Hund singt.") == "Der Hund singt."
+
+
+def test_plain_and_other_texts_share_one_search_and_none_is_searched_twice(scripted):
+    texts = ["Der Hund sieht heute die Katze im Garten.", "Der Hund singt."]
+    translator = scripted(NETWORKS["is silent"])
+    assert translator.translate([*texts, "Hund singt. Der Hund singt."])[:2] == texts
+    assert translator.route().engine.batches == [["Hund singt.", *reversed(texts)]]
+
+
+def test_a_network_that_only_guesses_runs_once_and_still_loses_nothing(scripted):
+    translator = scripted(NETWORKS["ignores"])
+    engine = translator.route().engine
+    engine.score, engine.log_probs, engine.attention = -7.0, None, None
+    (found,) = translator.translations(
+        ["Hund <b>sieht</b> %s am 17 Garten Brzezinski."], words=True
+    )
+    assert all(found.text.count(each) == 1 for each in ("<b>", "</b>", "%s", "17", "Brzezinski"))
+    assert len(engine.batches) == 1
+    assert min(word.confidence for word in found.words) < 0.01

@@ -10,6 +10,8 @@ HAS_OWN_OPENMP = sys.platform == "linux"
 if not HAS_OWN_OPENMP:
     os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
 
+WIDE = 512  # from this width on, even one sentence is much work
+
 
 class Place(NamedTuple):
     """Where a model runs, under the names of the library's own arguments."""

@@ -10,7 +10,7 @@ from duolect.allocator import keep_freed_memory
 from duolect.decoding.request import Query
 from duolect.models.settings import ROTARY_BASE, TransformerSettings
 from duolect.text.codec import Codec
-from duolect.translation.ctranslate import Place, cache
+from duolect.translation.ctranslate import WIDE, Place, cache
 from duolect.translation.ctranslate.conversion import (
     SINUSOID_POSITIONS,
     model_file,
@@ -38,7 +38,7 @@ def open_engine(
     keep_freed_memory()  # only now, so that what the conversion held goes back
     if place.device != "cpu":  # it looks for the CUDA libraries only when it first needs them
         workers.search([Query([codec.source.end_id] * 2)], 1)[0].result()
-    engine = CTranslate2Engine(workers, codec, shortlist)
+    engine = CTranslate2Engine(workers, codec, shortlist, is_wide=settings.width >= WIDE)
     if settings.positions != "rotary":
         engine.longest_output = SINUSOID_POSITIONS
     return engine
@@ -80,6 +80,7 @@ def _vocabulary_map(shortlist: Shortlist, codec: Codec) -> bytes:
     """Each row is a source token, or none for every source, and the target tokens it allows."""
     rows = [f"{tag}\t{' '.join(map(str, ids))}\n" for tag, ids in shortlist.by_tag.items()]
     if codec.is_shared:  # a network copies names, though it never had to write their pieces
-        copied = (name for name in numerals(len(codec.source)) if name not in shortlist.by_tag)
+        settled = {*shortlist.by_tag, *map(str, shortlist.by_tag.get("", ()))}
+        copied = (name for name in numerals(len(codec.source)) if name not in settled)
         rows += (f"{name}\t{name}\n" for name in copied)
     return "".join(rows).encode()

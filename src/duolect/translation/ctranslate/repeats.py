@@ -12,6 +12,17 @@ def repeats_any(ids: Sequence[int], digits: Collection[int]) -> bool:
     return len(found) > len(set(found))
 
 
+def bars_a_digit(ids: Sequence[int], size: int, digits: Collection[int]) -> bool:
+    """Whether the library's rule came to forbid a digit: what once led up to one stands again."""
+    before_digits = set[Run]()
+    for place in range(size - 1, len(ids) + 1):
+        if (before := tuple(ids[place - size + 1 : place])) in before_digits:
+            return True
+        if place < len(ids) and ids[place] in digits:
+            before_digits.add(before)
+    return False
+
+
 def search_without_repeats(
     search: Callable[[Sequence[int], Collection[Run]], list[Hypothesis]],
     prefix: Sequence[int],

@@ -1,12 +1,13 @@
 """What a network is given for a task, and which of the task's demands its output meets."""
 
 import itertools
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from duolect.models.direction import Direction
+from duolect.decoding.request import GUESSING
 from duolect.text.numbers import Numerals, numbers_in, spellings
 from duolect.text.splitting import UNSPACED, has_letters
 from duolect.text.units import Place, folded, folded_units, needs_a_space, unit_places
@@ -65,8 +66,17 @@ class Draft:
     prompt: Prompt
     text: str
     score: float
-    direction: Direction
+    route: Route
     spelt_numbers: bool  # whether "two" will do for "2"
+
+    @cached_property
+    def confidence(self) -> float:
+        return self.route.confidence(self.score, self.prompt.text)
+
+    @property
+    def is_guess(self) -> bool:
+        """Then the network can neither do better, nor say where a word came from."""
+        return self.confidence < math.exp(GUESSING)
 
     @cached_property
     def places(self) -> list[Place]:
@@ -130,7 +140,9 @@ class Draft:
         if number in text:  # as a month is
             return True
         letters = "".join(folded_units(text))
-        return any("".join(units) in letters for units in spellings(number, self.direction.source))
+        return any(
+            "".join(units) in letters for units in spellings(number, self.route.direction.source)
+        )
 
     @cached_property
     def met(self) -> dict[int, list[int]]:
@@ -171,7 +183,7 @@ class Draft:
         yield [n for n, unit in enumerate(free) if unit and value(unit) == value(number)][:1]
         if self.spelt_numbers:
             kept = [n for n, unit in enumerate(free) if unit != "-"]
-            for units in spellings(number, self.direction.target):
+            for units in spellings(number, self.route.direction.target):
                 yield [kept[n] for n in _run(units, [free[n] for n in kept])]
 
     @cached_property

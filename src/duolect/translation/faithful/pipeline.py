@@ -11,8 +11,9 @@ from duolect.translation.faithful.familiarity import Familiarity
 from duolect.translation.faithful.outcomes import Outcome, Plan, as_translation
 from duolect.translation.faithful.passage import LIST_MARKERS, Passage, take_apart
 from duolect.translation.faithful.reading import Reader
-from duolect.translation.faithful.rendering import Renderer, Rendering, confidence_of
+from duolect.translation.faithful.rendering import Renderer, Rendering
 from duolect.translation.faithful.run_ons import RUN_ON
+from duolect.translation.faithful.searches import Searches
 from duolect.translation.faithful.tasks import Demand, Task, is_label
 from duolect.translation.glossary import Terms
 from duolect.translation.markup import Marked, Tag
@@ -40,24 +41,30 @@ class FaithfulRoute:
         # A model that learnt to rewrite figures must be free to.
         checks = options.guard is not False and not route.search.translate_symbols
         self._reader = Reader(route, familiarity, terms, checks, is_document)
-        self._renderer = Renderer(route, familiarity, options.nbest, options.words, not is_document)
         self._prefix = (
             route.normalise_targets([options.prefix])[0].strip() if options.prefix else ""
         )
 
     def translations(self, texts: Sequence[str]) -> list[Translation]:
         """A text that comes again is translated once."""
-        distinct = list(dict.fromkeys(texts))
-        found = self._plain_translations(distinct)
-        others = [text for text in distinct if text not in found]
-        for text, outcomes in zip(others, self.outcomes([(text,) for text in others]), strict=True):
-            found[text] = as_translation(outcomes, self._options.words)
+        distinct, count = list(dict.fromkeys(texts)), self._options.nbest
+        plain = {} if self._options.words else self._plain_sentences(distinct)
+        searches = Searches(self._route, count, later=plain.values())
+        found = self._with_care([text for text in distinct if text not in plain], searches)
+        candidates = searches.candidates(list(plain.values()), count)
+        for text, (best, *others) in zip(plain, candidates, strict=True):
+            if best.text and not is_misshapen(text, best.text):
+                confidence = self._route.confidence(best.score, text)
+                found[text] = Translation(*best, tuple(others), confidence)
+        found |= self._with_care([text for text in plain if text not in found], searches)
         return [found[text] for text in texts]
 
-    def _plain_translations(self, texts: list[str]) -> dict[str, Translation]:
-        """Most texts are one short sentence with nothing to protect, and take this short cut."""
-        if self._options.words:
-            return {}
+    def _with_care(self, texts: list[str], searches: Searches) -> dict[str, Translation]:
+        both = zip(texts, self.outcomes([(text,) for text in texts], searches), strict=True)
+        return {text: as_translation(outcomes, self._options.words) for text, outcomes in both}
+
+    def _plain_sentences(self, texts: list[str]) -> dict[str, Sentence]:
+        """Most texts are one short sentence with nothing to protect, and take a short cut."""
         route, reader = self._route, self._reader
         texts = [
             text
@@ -67,20 +74,16 @@ class FaithfulRoute:
         if self._memory:
             texts = [text for text in texts if not self._memory.find(text)]
         normalised = route.normalise_sources(texts)
-        sentences = {
+        return {
             text: Sentence(read, tuple(ids), self._prefix)
             for text, read, ids in zip(texts, normalised, route.encode(normalised), strict=True)
             if len(ids) <= route.search.longest_source
             and not (reader.terms and reader.matches(read))
         }
-        found = route.candidates(list(sentences.values()), self._options.nbest)
-        return {
-            text: Translation(*best, tuple(others), confidence_of(best.score, text, route))
-            for text, (best, *others) in zip(sentences, found, strict=True)
-            if best.text and not is_misshapen(text, best.text)
-        }
 
-    def outcomes(self, segments: Sequence[Marked]) -> Iterator[list[Outcome]]:
+    def outcomes(
+        self, segments: Sequence[Marked], searches: Searches | None = None
+    ) -> Iterator[list[Outcome]]:
         """For each segment its translations, the best first."""
         remembered = [self._remembered(segment) for segment in segments]
         plans = [
@@ -88,10 +91,15 @@ class FaithfulRoute:
         ]
         tasks = dict.fromkeys(task for plan in plans for task in plan.tasks.values())
         asked = list(filter(self._needs_rendering, tasks))
-        found = dict(zip(asked, self._renderer.render(asked), strict=True))
+        found = dict(zip(asked, self._renderer(searches).render(asked), strict=True))
         found |= {task: [Rendering.without_network(task)] for task in tasks if task not in found}
         made = (plan.outcomes(found) for plan in plans)
         return (own or next(made) for own in remembered)
+
+    def _renderer(self, searches: Searches | None) -> Renderer:
+        route, count, words = self._route, self._options.nbest, self._options.words
+        searches, spells = searches or Searches(route, count), not self._reader.is_document
+        return Renderer(route, self._familiarity, searches, count, words, spells)
 
     def _remembered(self, segment: Marked) -> list[Outcome]:
         """A text without tags that the memory has as a whole comes back to the letter."""

@@ -93,6 +93,6 @@ def _fit_term(piece: Piece, before: Piece | None, draft: Draft) -> None:
         if has_capital and term.islower() and term not in source:
             piece.content = (term[0].upper() + term[1:],)
         return
-    is_english = language_code(draft.direction.target) == "en" and not term[:2].isupper()
+    is_english = language_code(draft.route.direction.target) == "en" and not term[:2].isupper()
     if is_english and before.text in ("a", "an", "A", "An") and not before.demand:
         before.content = (before.text[0] + "n" * bool(_AN.match(term)),)

@@ -1,6 +1,5 @@
 """Translating tasks: search, check, search again with marks, and mend what is still missing."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from duolect.translation.faithful.drafts import Draft, Prompt
 from duolect.translation.faithful.familiarity import Familiarity
 from duolect.translation.faithful.mending import mend
 from duolect.translation.faithful.pieces import Piece, untranslated
+from duolect.translation.faithful.searches import Searches
 from duolect.translation.faithful.tasks import Demand, Task, is_label
 from duolect.translation.faithful.tracing import Trace, trace
 from duolect.translation.route import Candidate, Route, Sentence
@@ -35,6 +35,7 @@ class Rendering(NamedTuple):
 class Renderer:
     route: Route
     familiarity: Familiarity
+    searches: Searches
     count: int  # of translations for each task
     words: bool  # whether each piece needs its confidence
     spelt_numbers: bool
@@ -59,11 +60,11 @@ class Renderer:
             Sentence(each.text, tuple(ids), each.task.prefix)
             for each, ids in zip(asked, route.encode([each.text for each in asked]), strict=True)
         ]
-        found = iter(route.candidates(sentences, max(self.count, route.search.beam)))
+        found = self.searches.candidates(sentences, max(self.count, route.search.beam))
         results = []
         for prompt in prompts:
             texts = [Candidate(text, 0.0) for text in prompt.task.approved] or next(found)
-            drafts = [Draft(prompt, *each, route.direction, self.spelt_numbers) for each in texts]
+            drafts = [Draft(prompt, *each, route, self.spelt_numbers) for each in texts]
             if not prompt.task.approved and (self.count > 1 or drafts[0].faults):
                 drafts.sort(key=lambda draft: draft.faults)
             results.append(drafts[: self.count])
@@ -83,6 +84,7 @@ class Renderer:
         return [own and next(traces).sure_of(own) for own in missing]
 
     def _search_again(self, drafts: list[list[Draft]], changed: dict[int, Task]) -> None:
+        changed = {n: task for n, task in changed.items() if not drafts[n][0].is_guess}
         for number, again in zip(changed, self._search([*changed.values()]), strict=True):
             if again[0].faults <= max(drafts[number][0].faults, len(drafts[number][0].missing)):
                 drafts[number] = again
@@ -97,8 +99,7 @@ class Renderer:
         if not (pieces := mend(draft, traced)):
             return Rendering(untranslated(draft.prompt.task), draft.score, 0.0)
         names = sum(each.kind == "name" and each.is_hidden for each in draft.prompt.task.demands)
-        confidence = confidence_of(draft.score, draft.prompt.text, self.route)
-        confidence *= _MISSHAPEN**draft.is_misshapen
+        confidence = draft.confidence * _MISSHAPEN**draft.is_misshapen
         return Rendering(
             pieces, draft.score, confidence * _REPAIRED ** (len(draft.missing) + names)
         )
@@ -135,10 +136,3 @@ def _without_names(drafts: list[Draft], known: list[Demand]) -> list[Draft]:
     prompt = drafts[0].prompt
     task = prompt.task._replace(demands=tuple(d for d in prompt.task.demands if d not in names))
     return [replace(each, prompt=replace(prompt, task=task)) for each in drafts]
-
-
-def confidence_of(score: float, source: str, route: Route) -> float:
-    """The geometric mean of the tokens' probabilities. Their count is taken as the source's."""
-    if (penalty := route.search.length_penalty) != 1:
-        score *= len(route.encode([source])[0]) ** (penalty - 1)
-    return math.exp(min(score, 0))

@@ -62,6 +62,8 @@ def _examples(
     route: Route, draft: Draft, ranges: Sequence[Place], scrambles: bool
 ) -> list[Example]:
     """The draft with its whole source, and then without each range."""
+    if draft.is_guess:
+        return []
     text, (target,) = draft.prompt.text, route.encode_targets([draft.text])
     sources = [text]
     for start, end in itertools.starmap(draft.prompt.place_of, ranges):
@@ -75,7 +77,7 @@ def _traced(
     route: Route,
     draft: Draft,
     ranges: Sequence[Place],
-    log_probs: list[list[float]],  # (1 + ranges, tokens), or none for a text that is too long
+    log_probs: list[list[float]],  # (1 + ranges, tokens), or none for a guess or a text too long
     attention: np.ndarray | None,  # (tokens, source tokens)
 ) -> Trace:
     prompt = draft.prompt
@@ -85,7 +87,7 @@ def _traced(
     near = [((start <= origin) & (origin < end)).astype(float) for start, end in places]
     if not log_probs:
         by_place = dict(zip(ranges, near, strict=True))
-        return Trace(np.ones(len(origin)), by_place, by_place, origin)
+        return Trace(np.full(len(origin), draft.confidence), by_place, by_place, origin)
     spelling = _overlaps(draft.places, _token_places(route.target_tokens(draft.text), draft.text))
     by_unit = np.array(log_probs).reshape(len(log_probs), -1) @ spelling.T  # (1 + ranges, units)
     loss = 1 - np.exp((by_unit[1:] - by_unit[0]).clip(max=0))
