@@ -7,7 +7,7 @@ The checkpoints are built here with the classes of Transformers.
 import sys
 import time
 from functools import partial
-from itertools import product
+from itertools import count, islice, product
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -20,11 +20,13 @@ import duolect
 from duolect.models.example import Example
 from duolect.models.folder import ModelFolder
 from duolect.text.normalisation import unescape
+from duolect.text.splitter import Splitter
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import published
 
-bench = Bench(__doc__, parts=["agreement", "speed", "trimming"], lines=96, published="")
+PARTS = ["agreement", "speed", "untrained", "trimming"]
+bench = Bench(__doc__, parts=PARTS, lines=96, engines=["auto"], published="")
 torch.set_num_threads(bench.options.threads)
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -32,7 +34,7 @@ WAY = {"source": "de", "target": "en"}
 PAIRS = list(zip(*(bench.lines("multi30k/train", side) for side in WAY.values()), strict=True))
 GERMAN, ENGLISH = (bench.lines("multi30k/test2016", side) for side in WAY.values())
 LINES = GERMAN[:100]
-OPUS_TOKENS = 58_101
+OPUS_TOKENS, OPUS_PIECES = 58_101, 32_000
 WRITTEN_TOKENS = 15  # about those of a Multi30k caption
 
 
@@ -92,57 +94,76 @@ def agreement():
             show(name, engine, share(ours, ids), f"{worst:.0e}", same, len(set(texts)))
 
 
+def untrained(work, init_std=0.02):
+    """A model of OPUS-MT's shape. As there, each language's SentencePiece model has 32,000 pieces.
+
+    It never ends a sentence, and mostly repeats one word.
+    """
+    small = published.marian(work, PAIRS[:5_000], 2_000)
+    config, ids = small.model.config, small.tokenizer.encoder
+    words = ("▁Q" + "".join(letters) for letters in product(ascii_lowercase, repeat=4))
+    fillers = list(islice(words, OPUS_TOKENS - len(ids)))
+    ids.update(zip(fillers, count(len(ids))))
+    for name, own in (("source.spm", fillers), ("target.spm", fillers[::-1])):
+        splitter = Splitter((work / name).read_bytes())
+        splitter.add(dict.fromkeys(own[: OPUS_PIECES - len(splitter.pieces)], ()))
+        (work / name).write_bytes(splitter.to_bytes())
+    shape = {"layers": 6, "attention_heads": 8, "ffn_dim": 2048}
+    config.update({f"{a}_{b}": n for a in ("encoder", "decoder") for b, n in shape.items()})
+    config.update({"vocab_size": OPUS_TOKENS, "decoder_vocab_size": OPUS_TOKENS})
+    config.update({"d_model": 512, "init_std": init_std})
+    model = transformers.MarianMTModel(config)
+    model.generation_config = small.model.generation_config
+    return published.Published(model, small.tokenizer)
+
+
 @torch.no_grad()
-def of_opus_size(work):
-    """A model of OPUS-MT's shape whose weights are set so that it always writes the same words.
+def scripted(work):
+    """The same, with weights that are set so that it always writes the same words.
 
     A product costs the same whatever its values. And as all outputs end together, Transformers
     spends nothing on those that have ended, which is its best case.
     """
-    small = published.marian(work, PAIRS[:5_000], 2_000)
-    config, ids = small.model.config, small.tokenizer.encoder
-    fillers = ("▁Q" + "".join(letters) for letters in product(ascii_lowercase, repeat=4))
-    ids.update(zip(fillers, range(len(ids), OPUS_TOKENS), strict=False))
-    shape = {"layers": 6, "attention_heads": 8, "ffn_dim": 2048}
-    config.update({f"{a}_{b}": n for a in ("encoder", "decoder") for b, n in shape.items()})
-    config.update({"vocab_size": OPUS_TOKENS, "decoder_vocab_size": OPUS_TOKENS})
-    config.update({"d_model": 512, "init_std": 0.002})
-    model = transformers.MarianMTModel(config)
-    model.generation_config, decoder = small.model.generation_config, model.model.decoder
+    built = untrained(work, 0.002)
+    model, decoder = built.model, built.model.model.decoder
     # The layers change little, so the last state is the position, and each picks its own token.
-    written = [*range(OPUS_TOKENS - WRITTEN_TOKENS, OPUS_TOKENS), config.eos_token_id]
+    written = [*range(OPUS_TOKENS - WRITTEN_TOKENS, OPUS_TOKENS), model.config.eos_token_id]
     positions = torch.layer_norm(decoder.embed_positions.weight[: len(written)], [512])
     positions[:, -1] = 8  # rows whose values are all large would overflow in int8 on AVX2
     model.lm_head.weight.normal_(std=1e-5)[written] = positions * 1e-4
     decoder.layers[-1].final_layer_norm.weight.fill_(1e4)
-    return published.Published(model, small.tokenizer)
+    return built
 
 
-def timed(translate):
-    lines = LINES[: bench.options.lines]
-    translate(lines[:1])
+def timed(translate, lines):
+    translate(["Hund."])
     wall, cpu = time.perf_counter(), time.process_time()
     texts = translate(lines)
     return texts, time.perf_counter() - wall, time.process_time() - cpu
 
 
-def in_sorted_batches(theirs, lines, beam):
-    """Transformers at its best: like lengths together, 32 at a time."""
+def in_sorted_batches(theirs, route, lines, beam):
+    """Transformers at its best: like lengths together, 32 at a time, and the same length limit."""
     ordered, found = sorted(lines, key=len), {}
     for batch in (ordered[start : start + 32] for start in range(0, len(ordered), 32)):
-        found.update(zip(batch, theirs.translate(batch, beam, [60] * len(batch)), strict=True))
+        limits = [route.search.length_limit(len(ids)) - 1 for ids in route.encode(batch)]
+        found.update(zip(batch, theirs.translate(batch, beam, limits), strict=True))
     return [found[line] for line in lines]
 
 
-def speed():
-    theirs, folder = opened(bench.options.published or checkpoint("opus", of_opus_size))
-    show("Beam", "Engine", "Seconds", "CPU seconds", "Times as fast", "Same text")
+def speed(build, lines):
+    theirs, folder = opened(bench.options.published or checkpoint(build.__name__, build))
+    route = load(folder, "auto").route()
+    show("Beam", "Engine", "Seconds", "CPU seconds", "Times as fast", "By CPU time", "Same text")
     for beam in (4, 1):
-        expected, baseline, cpu = timed(partial(in_sorted_batches, theirs, beam=beam))
-        show(beam, "Transformers", baseline, cpu, "", "")
-        for engine in ("auto", "ctranslate2-float32", "torch"):
-            texts, wall, cpu = timed(partial(load(folder, engine).translate, beam=beam))
-            show(beam, engine, wall, cpu, baseline / wall, share(texts, expected))
+        run = partial(in_sorted_batches, theirs, route, beam=beam)
+        expected, their_wall, their_cpu = timed(run, lines)
+        show(beam, "Transformers", their_wall, their_cpu, "", "", "")
+        for engine, raw in product(bench.options.engines, (False, True)):
+            run = partial(load(folder, engine).translate, beam=beam, raw=raw)
+            texts, wall, cpu = timed(run, lines)
+            ratios = their_wall / wall, their_cpu / cpu
+            show(beam, engine + " --raw" * raw, wall, cpu, *ratios, share(texts, expected))
 
 
 def multilingual(work):
@@ -173,4 +194,9 @@ def trimming():
 
 
 for part in bench.options.parts:
-    {"agreement": agreement, "speed": speed, "trimming": trimming}[part]()
+    {
+        "agreement": agreement,
+        "speed": partial(speed, scripted, GERMAN[: bench.options.lines]),
+        "untrained": partial(speed, untrained, GERMAN[: bench.options.lines // 4]),
+        "trimming": trimming,
+    }[part]()

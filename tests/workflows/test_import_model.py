@@ -13,6 +13,7 @@ from published import marian, nllb
 from support import run, weights_in
 
 import duolect
+from duolect.decoding.request import Query
 from duolect.models.folder import ModelFolder
 
 COMMIT = "c0ffee" * 6 + "0123"
@@ -84,6 +85,45 @@ def test_half_precision_becomes_float32(theirs, saved, tmp_path, precision):
     as_bin(saved, state)
     found = safetensors.torch.load(weights_in(duolect.import_model(saved, out=tmp_path / "out")))
     torch.testing.assert_close(found["embedding.weight"], state["lm_head.weight"].float())
+
+
+def test_an_output_layer_that_an_old_conversion_left_untrained_is_tied(theirs, saved, tmp_path):
+    def imported(output):
+        edit_weights(saved, {"lm_head.weight": output})
+        out = duolect.import_model(saved, out=tmp_path / "out", overwrite=True)
+        return safetensors.torch.load(weights_in(out))
+
+    table = theirs.model.lm_head.weight.detach()
+    noise = torch.randn(table.shape, generator=torch.Generator().manual_seed(1)) * 0.02
+    tied = imported(noise)
+    assert "output.weight" not in tied
+    torch.testing.assert_close(tied["embedding.weight"], table)
+    torch.testing.assert_close(imported(table + noise)["output.weight"], table + noise)
+
+
+def test_marian_scores_only_its_targets_pieces_unless_it_writes_others(tmp_path):
+    theirs = marian(tmp_path)
+    ids, tokenizer = theirs.tokenizer.encoder, theirs.tokenizer
+    theirs.model.resize_token_embeddings(len(ids) + 99, mean_resizing=False)  # ids with no piece
+    written = {ids[each] for each in tokenizer.spm_target.encode("The dog runs.", out_type=str)}
+    german = max(tokenizer.spm_source.encode("Der Hund läuft.", out_type=str), key=len)
+
+    def imported():
+        out = duolect.import_model(
+            theirs.save(tmp_path / "saved"), out=tmp_path / "out", overwrite=True
+        )
+        return duolect.load(out, engine="ctranslate2-int8")
+
+    model = imported()
+    listed = model.route().shortlist.ids
+    assert written <= listed
+    assert ids[german] not in listed
+    source = model.route().encode(["Die Katze singt."])[0]
+    (found,) = model.route().engine.search([Query(source)], model.route().search)
+    allowed = {*listed, *source} - set(model.route().codec.target.silent_ids)
+    assert all(allowed.issuperset(each.ids) for each in found)
+    theirs.model.final_logits_bias[0, ids[german]] = 20
+    assert german.strip("▁") in imported().translate("Die Katze singt.")
 
 
 def test_a_bin_file_that_would_run_code_is_not_opened(saved, tmp_path):

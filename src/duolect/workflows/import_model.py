@@ -10,6 +10,7 @@ from duolect.interop.published.checkpoint import Checkpoint
 from duolect.interop.published.conversion import convert
 from duolect.interop.published.hub import HUB_NAME, HubCheckpoint
 from duolect.interop.published.languages import UNNAMED
+from duolect.interop.published.shortlisting import add_with_shortlist
 from duolect.models.direction import described
 from duolect.models.folder import ModelFolder
 from duolect.models.manifest import Manifest
@@ -35,7 +36,7 @@ def import_model(
     folder.require_free(overwrite=overwrite)
     parts, origin = convert(_checkpoint(Path(name)), listed_names(source), listed_names(target))
     with folder.removed_on_failure():
-        manifest = Manifest(networks={"main": folder.add_network(parts)}, origin=origin)
+        manifest = Manifest(networks={"main": add_with_shortlist(folder, parts)}, origin=origin)
         folder.commit(manifest)
     _describe(manifest)
     return folder.path

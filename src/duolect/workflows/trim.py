@@ -12,6 +12,7 @@ from duolect.corpus.reading import Data, find_corpora
 from duolect.corpus.sampling import sample_of
 from duolect.errors import InputError
 from duolect.files import PathLike
+from duolect.interop.published.shortlisting import add_with_shortlist
 from duolect.models.direction import Direction, among, described
 from duolect.models.folder import ModelFolder
 from duolect.models.manifest import Manifest
@@ -59,7 +60,8 @@ def trim(
     with new.removed_on_failure():
         for name, stored in before.networks.items():
             if kept := sorted(set(directions).intersection(stored.directions)):
-                networks[name] = new.add_network(trim_network(old.read_parts(stored), texts, kept))
+                parts = trim_network(old.read_parts(stored), texts, kept)
+                networks[name] = add_with_shortlist(new, parts)
         origin = before.origin and before.origin.changed("trimmed")
         after = Manifest(networks=networks, training=before.training, origin=origin)
         new.commit(after)

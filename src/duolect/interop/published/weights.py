@@ -36,6 +36,7 @@ _SHARED, _OUTPUT = "shared.weight", "lm_head.weight"
 _SOURCE, _TARGET = "encoder.embed_tokens.weight", "decoder.embed_tokens.weight"
 _POSITIONS = ("encoder.embed_positions.weight", "decoder.embed_positions.weight")
 _ROUNDING = 0.01  # of a position vector that was saved in bfloat16
+_SAMPLE, _ALIKE = 1_000_000, 0.1  # values of two tables, and their cosine
 
 
 class Weights:
@@ -49,6 +50,10 @@ class Weights:
         self.target = self._first(_TARGET, *for_all, *as_output)
         self.source = self._first(_SOURCE, *for_all, *(as_output if for_all else []))
         self._output = self._first(_OUTPUT, *([_TARGET, *for_all] if as_output else []))
+        # Older conversions of Marian models left the output layer as it was initialised, and
+        # counted on the tie to replace it.
+        if as_output and _are_unrelated(self._output, self.target):
+            self._output = self.target
         for name in (_SHARED, _SOURCE, _TARGET, _OUTPUT):
             self._tensors.pop(name, None)
         self.settings = config.network(tied_output=self._output.equal(self.target))
@@ -114,6 +119,12 @@ class Weights:
                 "Merge any adapters into the model, and check that the two files belong together."
             )
         log.warning("Left out, as Transformers does: %s.", ", ".join(names))
+
+
+def _are_unrelated(first: Tensor, second: Tensor) -> bool:
+    """Two tables that were once one stay alike, even if they were then trained apart."""
+    one, other = (each.flatten()[:_SAMPLE].float() for each in (first, second))
+    return first.shape == second.shape and bool(torch.cosine_similarity(one, other, dim=0) < _ALIKE)
 
 
 def _published_name(name: str) -> str:
