@@ -4,12 +4,15 @@ and questions as (question, answer).
 """
 
 import itertools
+import re
+from collections import Counter
 
 PEOPLE = ["Ada", "Boris", "Chen", "Dara"]
 ROOMS = ["attic", "cellar", "porch", "studio", "pantry", "library"]
 THINGS = ["lamp", "violin", "ladder"]
 MOVES = ["walked to", "ran to", "hurried to", "came back to"]
 NUMBERS = ["none", "one", "two", "three"]
+OPPOSITE = {"north": "south", "south": "north", "east": "west", "west": "east"}
 
 
 def _household(rng, ask, questions=5, gives=False):
@@ -42,13 +45,23 @@ def _household(rng, ask, questions=5, gives=False):
             yield question
 
 
-def yes_or_no(rng):
-    def ask(place, holder, visited):
-        who = rng.choice(sorted(place))
-        room = rng.choice([place[who], rng.choice(ROOMS)])
-        return f"Is {who} in the {room}?", "yes" if room == place[who] else "no"
-
-    return _household(rng, ask)
+def yes_no_or_maybe(rng):
+    known = {}  # of each person: the answer for some rooms, and that for the others
+    for _ in range(5):
+        for who in rng.choices(PEOPLE, k=2):
+            room, other = rng.sample(ROOMS, 2)
+            line, *known[who] = rng.choice(
+                [
+                    (f"{rng.choice(MOVES)} the {room}", {room: "yes"}, "no"),
+                    (f"is in the {room}", {room: "yes"}, "no"),
+                    (f"is {rng.choice(['not', 'no longer'])} in the {room}", {room: "no"}, "maybe"),
+                    (f"is in the {room} or the {other}", {room: "maybe", other: "maybe"}, "no"),
+                ]
+            )
+            yield f"{who} {line}."
+        answers, otherwise = known[who := rng.choice(sorted(known))]
+        room = rng.choice([*answers, rng.choice(ROOMS)])
+        yield f"Is {who} in the {room}?", answers.get(room, otherwise)
 
 
 def counting(rng):
@@ -77,58 +90,137 @@ def three_facts(rng):
     return _household(rng, ask)
 
 
+def giving(rng):
+    """The latest gift that fits the question counts."""
+    answers = {}
+    for line in _household(rng, lambda *_: answers and rng.choice([*answers.items()]), gives=True):
+        if isinstance(line, str) and (gift := re.match(r"(\w+) \w+ the (\w+) to (\w+)", line)):
+            who, thing, other = gift.groups()
+            answers[f"Who gave the {thing}?"] = answers[f"Who gave the {thing} to {other}?"] = who
+            answers[f"Who got the {thing}?"] = answers[f"Whom did {who} give the {thing}?"] = other
+            answers[f"What did {who} give to {other}?"] = thing
+        yield line
+
+
 def pronouns(rng):
     place = {}
     for _ in range(5):
-        who = rng.choice(PEOPLE)
-        for subject in (who, f"{rng.choice(['Then', 'Later'])} they"):
-            place[who] = rng.choice(ROOMS)
-            yield f"{subject} {rng.choice(MOVES)} the {place[who]}."
+        group = rng.sample(PEOPLE, rng.choice([1, 2]))
+        for subject in (" and ".join(group), f"{rng.choice(['Then', 'After that'])} they"):
+            place |= dict.fromkeys(group, room := rng.choice(ROOMS))
+            yield f"{subject} {rng.choice(MOVES)} the {room}."
         asked = rng.choice(sorted(place))
         yield f"Where is {asked}?", place[asked]
 
 
+def times(rng):
+    """They are told out of order."""
+    hours = ["last night", "at dawn", "at noon", "at dusk"]
+    days = {who: rng.sample(ROOMS, 4) for who in PEOPLE[:3]}
+    told = rng.sample([*itertools.product(days, range(4))], 12)
+    for count, (who, hour) in enumerate(told, 1):
+        move = f"{who} {rng.choice(MOVES)} the {days[who][hour]}"
+        yield rng.choice([f"{move} {hours[hour]}.", f"{hours[hour].capitalize()} {move}."])
+        questions = [
+            (f"Where was {who} before the {days[who][hour]}?", days[who][hour - 1])
+            for who, hour in told[:count]
+            if (who, hour - 1) in told[:count]
+        ]
+        if questions and rng.random() < 0.6:
+            yield rng.choice(questions)
+
+
+def deduction(rng):
+    plural = {"goose": "geese", "fox": "foxes", "deer": "deer", "owl": "owls"}
+    fears = {kind: rng.choice([other for other in plural if other != kind]) for kind in plural}
+    kinds = {who: rng.choice([*plural]) for who in rng.sample(PEOPLE, 4)}
+    lines = [f"{plural[kind].title()} hide from {plural[fears[kind]]}." for kind in plural]
+    yield from rng.sample(lines + [f"{who} is a {kind}." for who, kind in kinds.items()], 8)
+    yield from ((f"What does {who.lower()} hide from?", fears[kinds[who]]) for who in PEOPLE)
+
+
 def induction(rng):
-    kinds, colours = ["finch", "newt", "mole", "carp"], ["red", "blue", "brown", "black"]
+    """Where animals of one kind differ, the one whose colour was told last counts."""
     *others, asked = rng.sample([*PEOPLE, "Emil"], 5)
-    seen = list(zip(others, rng.sample(kinds, 4), rng.choices(colours, k=4), strict=True))
-    _, kind, colour = rng.choice(seen)
-    lines = [line for who, k, c in seen for line in (f"{who} is a {k}.", f"{who} is {c}.")]
-    yield from rng.sample([*lines, f"{asked} is a {kind}."], 9)
-    yield f"What colour is {asked}?", colour
+    kinds = rng.choices(["finch", "newt", "mole", "carp"], k=4)
+    colours = rng.choices(["red", "blue", "brown", "black"], k=4)
+    kind = rng.choice(kinds)
+    lines = [f"{who} is a {own}." for who, own in zip(others, kinds, strict=True)]
+    told = [f"{who} is {own}." for who, own in zip(others, colours, strict=True)]
+    yield from (lines := rng.sample([*lines, *told, f"{asked} is a {kind}."], 9))
+    last = max(range(4), key=lambda each: (kinds[each] == kind, lines.index(told[each])))
+    yield f"What colour is {asked}?", colours[last]
+
+
+def positions(rng):
+    """Names share words."""
+    ways = {"over": 1j, "under": -1j, "to the left of": -1, "to the right of": 1}
+    shapes = ["star", "green ring", "green cube", "white cube", "black cube", "grey cone"]
+    middle, *ends = rng.sample(shapes, 3)
+    place = dict(zip([middle, *ends], [0j, *rng.sample([*ways.values()], 2)], strict=True))
+    for end in ends:
+        one, other = rng.sample([end, middle], 2)
+        way = next(way for way in ways if ways[way] == place[one] - place[other])
+        yield f"The {one} is {way} the {other}."
+    for way in rng.choices([*ways], k=8):
+        one, other = rng.sample(ends, 2)
+        is_so = ((place[one] - place[other]) / ways[way]).real > 0
+        yield f"Is the {one} {way} the {other}?", "yes" if is_so else "no"
 
 
 def sizes(rng):
-    order = rng.sample(["crate", "jar", "barrel", "trunk", "thimble"], 5)
-    forms = ["The {0} is smaller than the {1}.", "The {1} is larger than the {0}."]
-    yield from (rng.choice(forms).format(*p) for p in rng.sample([*itertools.pairwise(order)], 4))
-    for _ in range(5):
-        first = rng.randrange(4)
-        small, large = order[first], order[min(4, first + rng.choice([1, 2]))]
-        one, other, answer = rng.choice([(small, large, "yes"), (large, small, "no")])
-        yield f"Is the {one} smaller than the {other}?", answer
+    order = rng.sample(["crate", "jar", "jar of olives", "olive", "barrel", "trunk"], 6)
+    forms = ["The {0} goes inside the {1}.", "The {1} is larger than the {0}."]
+    far = []
+    while not far:
+        told = rng.choices([*itertools.combinations(order, 2)], k=rng.randint(4, 12))
+        far = sorted({(a, d) for a, b in told for c, d in told if b == c}.difference(told))
+    yield from (rng.choice(forms).format(*pair) for pair in told)
+    for pair in rng.choices(far, k=5):
+        form = rng.choice(["Does the {0} go in the {1}?", "Is the {1} larger than the {0}?"])
+        yield rng.choice([(form.format(*pair), "yes"), (form.format(*pair[::-1]), "no")])
+
+
+def neighbours(rng):
+    way, (middle, *ends) = rng.choice([*OPPOSITE]), rng.sample(ROOMS, 3)
+    sides = [*zip(ends, (way, OPPOSITE[way]), strict=True)]
+    yield from (_bearing(rng, middle, way, end) for end, way in sides)
+    end, way = rng.choice(sides)
+    forms = [f"What is {way} of the {middle}?", f"What is the {middle} {OPPOSITE[way]} of?"]
+    yield rng.choice(forms), end
 
 
 def paths(rng):
-    opposite = {"north": "south", "south": "north", "east": "west", "west": "east"}
-    rooms = rng.sample(ROOMS, 6)
-    first = rng.choice(sorted(opposite))
-    second = rng.choice([way for way in sorted(opposite) if way != opposite[first]])
-    ways = [first, second, *rng.choices(sorted(opposite), k=3)]
-    lines = [
-        rng.choice(
-            [
-                f"The {rooms[end]} is {way} of the {rooms[start]}.",
-                f"The {rooms[start]} is {opposite[way]} of the {rooms[end]}.",
-            ]
-        )
-        for way, start, end in zip(ways, (0, 1, 0, 1, 2), range(1, 6), strict=True)
-    ]
+    rooms, first = rng.sample(ROOMS, 6), rng.choice([*OPPOSITE])
+    second = rng.choice([way for way in OPPOSITE if way != OPPOSITE[first]])
+    ways = zip((0, 1, 0, 1, 2), [first, second, *rng.choices([*OPPOSITE], k=3)], strict=True)
+    lines = [_bearing(rng, rooms[at], way, rooms[end]) for end, (at, way) in enumerate(ways, 1)]
     yield from rng.sample(lines, 5)
     yield f"How do you get from the {rooms[0]} to the {rooms[2]}?", f"{first[0]},{second[0]}"
 
 
-STORIES = [yes_or_no, counting, lists, three_facts, pronouns, induction, sizes, paths]
+def _bearing(rng, start, way, end):
+    one, way, other = rng.choice([(end, way, start), (start, OPPOSITE[way], end)])
+    return f"The {one} is {way} of the {other}."
+
+
+def motives(rng):
+    """An answer may be a word that the story has not yet used."""
+    wants = {"cold": ("attic", "quilt"), "peckish": ("pantry", "pear"), "idle": ("porch", "kite")}
+    moods, told = {who: rng.choice([*wants]) for who in PEOPLE}, Counter()
+    for who in rng.sample(PEOPLE * 3, 12):
+        mood, (room, thing) = moods[who], wants[moods[who]]
+        line, question, answer = [
+            (f"is {mood}", "Where will {} go?", room),
+            (f"{rng.choice(MOVES)} the {room}", f"Why did {{}} go to the {room}?", mood),
+            (f"took the {thing} there", f"Why did {{}} get the {thing}?", mood),
+        ][told[who]]
+        told[who] += 1
+        yield from (f"{who} {line}.", (question.format(who.lower()), answer))
+
+
+STORIES = [neighbours, giving, yes_no_or_maybe, counting, lists, pronouns, times, deduction]
+STORIES += [induction, positions, sizes, paths, motives, three_facts]
 
 
 def story_file(kind, rng, questions):
