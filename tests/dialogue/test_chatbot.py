@@ -140,6 +140,18 @@ def test_the_command_remembers_only_in_a_named_file(bot_folder, tmp_path, write,
     assert capsys.readouterr().out.splitlines() == ["OK.", "porch", NO_FACT]
 
 
+def test_earlier_turns_are_not_remembered_twice(bot, tmp_path):
+    earlier = ["Ada ran to the attic.", "OK."]
+    bot.conversation(earlier, memory=tmp_path / "m.db").reply("Ada ran to the porch.")
+    assert bot.conversation(earlier, memory=tmp_path / "m.db").reply("Where is Ada?") == "porch"
+
+
+def test_a_reasoner_of_a_newer_version_is_refused(bot_folder, monkeypatch):
+    monkeypatch.setattr("duolect.dialogue.reasoning._VERSION", 0)
+    with pytest.raises(InputError, match="newer duolect"):
+        duolect.load(bot_folder)
+
+
 def test_bad_use_is_refused(bot, bot_folder, write):
     with pytest.raises(InputError, match="is a chatbot"):
         duolect.translate(bot_folder, write("a.txt", "Hello"))

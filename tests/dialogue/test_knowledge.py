@@ -12,9 +12,10 @@ from duolect.dialogue.knowledge.base import Knowledge
 from duolect.dialogue.knowledge.files import read_facts
 from duolect.dialogue.knowledge.graph import Graph, Link
 from duolect.dialogue.knowledge.matching import answers_by_name
-from duolect.dialogue.knowledge.questions import readings
+from duolect.dialogue.knowledge.questions import Search, readings
 from duolect.dialogue.knowledge.wiki import MediaWiki
-from duolect.dialogue.script import Fact
+from duolect.dialogue.measures import accuracy
+from duolect.dialogue.script import Exchange, Fact
 from duolect.dialogue.wording import key_of, words_of
 
 FACTS = [
@@ -27,7 +28,10 @@ LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
 FILES = {
     "triples.txt": "".join("\t".join(fact) + "\n\n" for fact in FACTS),
     "bars.txt": "".join("|".join(fact) + "\n" for fact in FACTS),
+    "spaced.txt": "".join(" | ".join(fact) + "\n" for fact in FACTS),
+    "sourced.tsv": "".join("\t".join(fact) + "\tcensus\n" for fact in FACTS),
     "triples.csv": "Subject,Predicate,Object\n" + "".join(",".join(fact) + "\n" for fact in FACTS),
+    "edges.csv": "source,target,relation\n" + "".join(f"{s},{v},{r}\n" for s, r, v in FACTS),
     "table.csv": "Staff list;;\nperson;town;age\nZoë;Oslo;31\nBen;Rome;40\n",
     "table.tsv": "id\tname\ttown\tage\tpet\n\tZoë\tOslo\t31\t\n\tBen\tRome\t40\t-\n",
     "kdconv.json": json.dumps({"Zoë": FACTS[:2], "Ben": FACTS[2:]}),
@@ -47,6 +51,24 @@ FILES = {
 @pytest.mark.parametrize("name", FILES)
 def test_each_format_gives_the_same_facts(write, name):
     assert list(map(tuple, read_facts(write(name, FILES[name]), None, []))) == FACTS
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda fields: [{"name": "Zoë", **fields}],
+        lambda fields: {"Zoë": fields},
+        lambda fields: {"version": "2", "people": [{"name": "Zoë", **fields}]},
+    ],
+)
+def test_lists_and_inner_fields_of_a_record_are_facts(write, shape):
+    fields = {"pets": ["Rex", "Tom", "Pip"], "home": {"town": "Oslo"}, "sings": True, "age": None}
+    found = read_facts(write("a.json", json.dumps(shape(fields))), None, [])
+    assert [fact[1:] for fact in found if fact[0] == "Zoë"] == [
+        *(("pets", pet) for pet in fields["pets"]),
+        ("home town", "Oslo"),
+        ("sings", "true"),
+    ]
 
 
 def test_malformed_rows_are_reported(write, caplog):
@@ -87,14 +109,43 @@ def test_a_relation_and_its_inverse_are_one_step():
     assert (Link("likes"),) in graph.steps()
 
 
+def linked(graph, text):
+    return [graph.names[node] for each in sorted(graph.mentions(text)) for node in each.nodes]
+
+
 def test_the_longest_name_is_linked():
     graph = Graph([("New_York", "in", "York"), ("C++", "after", "C"), ("故宫", "in", "Her")])
     text = "Is new york far from her, 故宫的 C++?"
-    assert [graph.names[node] for each in graph.mentions(text) for node in each.nodes] == [
-        "New_York",
-        "故宫",
-        "C++",
-    ]
+    assert linked(graph, text) == ["New_York", "故宫", "C++"]
+
+
+def test_brackets_and_quotes_settle_which_name_is_meant():
+    graph = Graph([("Her", "after", "Heat"), ("The Heat", "about", "heat")])
+    assert linked(graph, "[Her] came after the [Heat]") == ["Her", "Heat"]
+    assert linked(graph, 'who made "her"') == ["Her"]
+    assert linked(graph, "who made heat") == ["Heat", "heat"]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Oslo|Me, You and Us", {"Oslo", "Me, You and Us"}),
+        ("rome, Me, You and Us, Oslo", {"Rome", "Me, You and Us", "Oslo"}),
+        ("Oslo, I think", set()),
+    ],
+)
+def test_a_list_of_names_gives_several_right_answers(text, names):
+    graph = Graph([("Me, You and Us", "set_in", "Oslo"), ("Oslo", "twin", "Rome")])
+    assert {graph.names[node] for node in graph.listed(text)} == names
+    assert accuracy(["Oslo"], [Exchange([], "Where?", text)], [graph]) == 100 * bool(names)
+
+
+def test_a_way_back_through_the_start_is_the_last_to_answer():
+    rows = "Ada in Club,Ben in Club,Ada from Oslo,Cleo from Oslo,Ben from Rome"
+    graph = Graph(row.split() for row in rows.split(","))
+    path = (Link("in"),), (Link("in", True),), (Link("from"),)
+    first, second = Search([(graph.mentions("Ada")[0], path)], graph).answers(5)
+    assert (first.text, first.facts[1], second.text) == ("Rome", ("Ben", "in", "Club"), "Oslo")
 
 
 @pytest.mark.parametrize(
@@ -129,6 +180,8 @@ def wiki():
         def do_GET(self):
             server.queries.append(parse_qs(urlsplit(self.path).query))
             self.send_response(server.status)
+            if server.status == 206:  # it promises more than it sends
+                self.send_header("Content-Length", "9999")
             self.end_headers()
             self.wfile.write(json.dumps(server.answer).encode())
 
@@ -158,7 +211,9 @@ def test_a_wiki_gets_words_and_no_syntax(wiki):
     assert wiki.lookup.search(question)[0].value == "Oslo is the capital of Norway."
 
 
-@pytest.mark.parametrize(("status", "answer"), [(500, {}), (200, {"error": {}}), (200, [1])])
+@pytest.mark.parametrize(
+    ("status", "answer"), [(500, {}), (206, {}), (200, {"error": {}}), (200, [1])]
+)
 def test_a_wiki_that_fails_gives_no_facts(wiki, caplog, status, answer):
     wiki.status, wiki.answer = status, answer
     assert wiki.lookup.search("Where is Norway?") == []

@@ -48,3 +48,11 @@ def test_another_file_is_left_alone(tmp_path, write):
         with pytest.raises(InputError, match="Name a new file"):
             MemoryFile(path)
         assert path.read_bytes() == before
+
+
+def test_the_file_of_a_newer_version_is_refused(tmp_path):
+    MemoryFile(path := tmp_path / "m.db")
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="newer duolect"):
+        MemoryFile(path)

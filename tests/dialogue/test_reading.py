@@ -3,6 +3,7 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
+import openpyxl
 import pytest
 from support import real_data
 
@@ -87,11 +88,12 @@ def test_malformed_records_are_counted(write):
         {"messages": ROLES},
         {"messages": 7},
         {"other": 1},
+        {"messages": ROLES[1:]},
         {"messages": [{"content": {"a": 1}}]},
     ]
     path = write("log.jsonl", "\n".join(map(json.dumps, lines)))
     assert pairs_in(path, dropped=(dropped := Counter())) == ONE
-    assert dropped == {"malformed row": 3}
+    assert dropped == {"malformed row": 4}
 
 
 def test_the_test_files_of_a_folder_are_not_trained_on(write, tmp_path):
@@ -111,6 +113,30 @@ def test_a_repeated_question_stays_in_one_group(write):
     first, other, again = read(path)
     assert first.group == again.group != other.group
     assert again.also_right == ("Ada", "Chen")
+
+
+def test_right_answers_may_follow_in_brackets(write):
+    (exchange,) = read(write("qa.txt", "who sings ?\tAda_(alto)(Chen/Ada_(alto)/)\ta#b\n"))
+    assert (exchange.reply, exchange.also_right) == ("Ada_(alto)", ("Chen", "Ada_(alto)"))
+
+
+def test_questions_that_begin_with_a_number_are_no_story(write):
+    rows = [(f"{number} plus one?", str(number + 1)) for number in (1, 7, 4)]
+    assert pairs_in(write("sums", "\n".join(map("\t".join, rows)))) == rows
+
+
+def test_a_workbook_is_read(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Our FAQ"], [], ["Question", "Answer"], TURNS[:2], ["How many?", 12]):
+        book.active.append(row)
+    book.create_sheet("Empty")
+    book.save(tmp_path / "faq.xlsx")
+    assert pairs_in(tmp_path / "faq.xlsx") == [*ONE, ("How many?", "12")]
+
+
+def test_half_of_a_character_does_no_harm(write):
+    path = write("cut.jsonl", json.dumps({"question": "Hi \ud83d", "answer": "Hello \ud83d"}))
+    assert pairs_in(path) == [("Hi", "Hello")]
 
 
 def test_a_dialogue_brings_its_own_table(write):

@@ -56,19 +56,17 @@ class Answering:
         """None if the turn is the network's."""
         text = situation.text
         last = (sentences_of(text) or [""])[-1]
+        asks = is_question(last)
         is_story = self.memory is not None and self.memory.lexicon.knows_question(key_of(last))
-        if (
-            self.memory
-            and is_story
-            and (found := self.memory.answers(last, situation.remembered()))
-        ):
-            return Finding(found[:most])
-        if self.memory and not is_story and self.memory.lexicon.knows_statement(key_of(last)):
+        if self.memory and is_story:
+            if found := self.memory.answers(last, situation.remembered()):
+                return Finding(found[:most])
+        elif self.memory and not asks and self.memory.lexicon.knows_statement(key_of(last)):
             return Finding([Answer(_NOTED[is_chinese(text)])])
         from_graph = self._from_graph(situation, most)
         if from_graph and from_graph.answers:
             return from_graph
-        if is_question(last) and (found := self._quoted(last, situation, is_story)):
+        if asks and (found := self._quoted(last, situation, is_story)):
             return Finding(found[:most])
         if is_story or self._needs_a_fact(last, was_sought=from_graph is not None):
             return Finding([Answer(_NO_FACT[is_chinese(text)])])

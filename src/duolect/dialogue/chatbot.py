@@ -64,9 +64,12 @@ class Chatbot(Model):
     def _answering_with_reasoners(self) -> Answering:
         from duolect.dialogue.knowledge.reasoner import GraphReasoner
         from duolect.dialogue.memory.reasoner import MemoryReasoner
+        from duolect.dialogue.reasoning import is_newer
 
         folder, chat = ModelFolder(self.path), self.speaker.chat
         saved = {kind: folder.read(file) for kind, file in chat.reasoners.items()}
+        if saved.keys() - {MEMORY, GRAPH} or any(map(is_newer, saved.values())):
+            raise InputError(f"{self.path} holds a reasoner of a newer duolect. Upgrade duolect.")
         memory = MemoryReasoner.restored(saved[MEMORY]) if MEMORY in saved else None
         reasoner = GraphReasoner.restored(saved[GRAPH]) if GRAPH in saved else None
         return Answering(memory, reasoner, self.knowledge, chat.talks)
@@ -104,9 +107,6 @@ class Chatbot(Model):
                 raise InputError("A conversation must end with a turn of the user's.")
             situations.append(situation_of(Exchange(turns[:-1], turns[-1].text, "")))
         return self.respond(situations, asked)
-
-    def count_tokens(self, text: str) -> int:
-        return len(self.route().codec.target.encode(text))
 
     def normalised(self, text: str) -> str:
         if not isinstance(text, str) or _SURROGATE.search(text):
@@ -189,7 +189,10 @@ class Conversation:
     ) -> None:
         self._bot, self._options, self._is_kept = bot, options, memory is not None
         self.turns, self.memory = earlier, memory or Memory()
-        self.memory.add(statements_in(turn.text for turn in earlier if not turn.is_reply))
+        said = statements_in(turn.text for turn in earlier if not turn.is_reply)
+        # A file that has them already must not take them for news, later than all else.
+        known = set(self.memory.statements()) if said else set()
+        self.memory.add(each for each in said if each not in known)
 
     def reply(self, text: str) -> str:
         return self.respond(text).text

@@ -8,11 +8,20 @@ from duolect.dialogue.script import Exchange
 from duolect.dialogue.wording import key_of, words_of
 
 
-def accuracy(replies: Sequence[str], exchanges: Sequence[Exchange]) -> float:
-    """A question that is asked again has several right answers. Case and marks do not count."""
+def accuracy(
+    replies: Sequence[str], exchanges: Sequence[Exchange], graphs: Iterable[Graph] = ()
+) -> float:
+    """Case and marks do not count.
+
+    A question has several right answers if it is asked again, or if its answer is a list of names
+    from its graph. `graphs` has one for each exchange.
+    """
     right = defaultdict[object, set[str]](set)
     for exchange in exchanges:
         right[exchange.situation].update(map(_form, (exchange.reply, *exchange.also_right)))
+    for exchange, graph in zip(exchanges, graphs, strict=False):
+        listed = graph.listed(exchange.reply)
+        right[exchange.situation].update(_form(graph.names[node]) for node in listed)
     pairs = zip(replies, exchanges, strict=True)
     return 100 * sum(_form(reply) in right[each.situation] for reply, each in pairs) / len(replies)
 

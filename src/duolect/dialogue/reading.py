@@ -18,7 +18,7 @@ from duolect.corpus.formats.source import Source
 from duolect.dialogue.formats.recognition import Recognised, recognised
 from duolect.dialogue.prompts import DIRECTION
 from duolect.dialogue.script import Dialogue, Exchange
-from duolect.dialogue.wording import key_of
+from duolect.dialogue.wording import key_of, without_halves
 from duolect.errors import InputError
 from duolect.files import PathLike, check_archive_size, naming_faults, open_bytes, zip_members
 from duolect.text.normalisation import Normalisation
@@ -79,9 +79,8 @@ class DialogueCorpus:
         """Equal conversations share a group, and so do equal questions that stand alone."""
         count = 0
         for dialogue in _in_scenes(self._dialogues(dropped)):
-            texts = self.normalisation.apply(
-                [turn.text for turn in dialogue.turns], DIRECTION.source
-            )
+            texts = [without_halves(turn.text) for turn in dialogue.turns]
+            texts = self.normalisation.apply(texts, DIRECTION.source)
             turns = [turn._replace(text=t) for turn, t in zip(dialogue.turns, texts, strict=True)]
             key = key_of(" ".join(texts[:-1]))
             group = hashlib.blake2b(key.encode(), digest_size=8).hexdigest()

@@ -4,6 +4,7 @@ They are classifiers of a few hundred thousand weights, which learn in seconds o
 """
 
 import copy
+import json
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -22,8 +23,16 @@ _WARM_UP_STEPS = 30
 _COOL_DOWN = 0.4  # of a round
 _SOLVED, _NEARLY_SOLVED = 0.998, 0.98  # accuracy
 _DESCRIPTION = "description"  # the name of a tensor that holds JSON
+_VERSION = 1  # of that JSON, of the weights' names and shapes, and of what they mean
 
-S = TypeVar("S", bound=Settings)
+
+class Stored(Settings):
+    """All that a reasoner holds besides its weights."""
+
+    version: int = _VERSION
+
+
+S = TypeVar("S", bound=Stored)
 
 
 @dataclass(frozen=True)
@@ -88,10 +97,15 @@ def _optimisers(network: nn.Module) -> list[Optimiser]:
     return [*muons, AdamW(others, _ADAM_RATE, 0.1)]
 
 
-def packed(description: Settings, network: nn.Module) -> bytes:
+def packed(description: Stored, network: nn.Module) -> bytes:
     text = bytearray(description.model_dump_json().encode())
     tensors = {**network.state_dict(), _DESCRIPTION: torch.frombuffer(text, dtype=torch.uint8)}
     return safetensors.torch.save(tensors)
+
+
+def is_newer(saved: bytes) -> bool:
+    description = json.loads(safetensors.torch.load(saved)[_DESCRIPTION].numpy().tobytes())
+    return description.get("version", 1) > _VERSION
 
 
 def unpacked(saved: bytes, kind: type[S]) -> tuple[S, dict[str, Tensor]]:

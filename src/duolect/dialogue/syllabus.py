@@ -3,14 +3,14 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from duolect.corpus.spool import in_blocks
 from duolect.dialogue.knowledge.graph import Graph
 from duolect.dialogue.knowledge.learning import learn_graph
-from duolect.dialogue.knowledge.lessons import Lessons
+from duolect.dialogue.knowledge.lessons import Lesson, Lessons
 from duolect.dialogue.memory.learning import learn_memory
 from duolect.dialogue.memory.lexicon import story_of
 from duolect.dialogue.reading import DialogueCorpus
@@ -72,8 +72,7 @@ class Syllabus:
         self._samples.clear()
 
     def _teach_memory(self, exchanges: list[Exchange], effort: Effort, shares_time: bool) -> None:
-        if shares_time:
-            effort = replace(effort, deadline=(time.monotonic() + 2 * effort.deadline) / 3)
+        effort = _share_of(effort, 2 / 3) if shares_time else effort
         parts = _split([each for each in exchanges if story_of(each)])
         stories, held_out = (list(filter(None, map(story_of, part))) for part in parts)
         log.info(f"Training the memory on {len(stories):,} questions.")
@@ -81,7 +80,9 @@ class Syllabus:
         self._keep(MEMORY, reasoner.to_bytes(), accuracy, len(held_out))
 
     def _teach_graph(self, exchanges: list[Exchange], effort: Effort) -> None:
-        lessons, held_out = (list(self._lessons.of(part)) for part in _split(exchanges))
+        learnt, tested = _split(exchanges)
+        held_out = _within(self._lessons.of(tested), _share_of(effort, 0.1))
+        lessons = _within(self._lessons.of(learnt), _share_of(effort, 0.5))
         # A name that the graph cannot reach is a gap in the graph, and no sign of small talk.
         lessons = [each for each in lessons if each.explanations or not each.is_bare]
         if (explained := sum(bool(lesson.explanations) for lesson in lessons)) < _LEAST // 2:
@@ -111,6 +112,21 @@ class Syllabus:
         if GRAPH not in self.reasoners or self._has_bare_answers:
             return "", exchange.reply
         return self._lessons.phrasing(exchange)
+
+
+def _share_of(effort: Effort, share: float) -> Effort:
+    """With that share of the time that is left."""
+    return replace(effort, deadline=(1 - share) * time.monotonic() + share * effort.deadline)
+
+
+def _within(lessons: Iterable[Lesson], effort: Effort) -> list[Lesson]:
+    """In a large graph, the search for paths could take all the time there is."""
+    kept: list[Lesson] = []
+    for lesson in lessons:
+        if len(kept) >= 10 * _LEAST and time.monotonic() > effort.deadline:
+            break
+        kept.append(lesson)
+    return kept
 
 
 def _are_stories(exchanges: Sequence[Exchange]) -> bool:

@@ -83,6 +83,7 @@ def _typed() -> Iterator[str]:
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             yield input("> " if sys.stdout.isatty() else "")
+    print(file=sys.stderr)  # or the shell's prompt would follow this one
 
 
 def _line(reply: Reply, with_scores: bool) -> str:

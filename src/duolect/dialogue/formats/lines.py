@@ -10,8 +10,8 @@ from duolect.dialogue.script import Dialogue, Turn, between_equals, question_and
 from duolect.dialogue.wording import detokenised
 
 END_OF_TURN = "__eou__"
-NUMBERED = re.compile(r"\s*(\d+) (\S.*)")
-LOGGED = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z?\t([^\t]*)\t[^\t]*\t(.*)")
+NUMBERED = re.compile(r"\s*(\d+)[^\S\t](\S.*)")
+LOGGED = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.Z+-]+\t([^\t]*)\t[^\t]*\t(.*)")
 SPOKEN = re.compile(r"(?:> ?)?([^\W\d][\w.'’ -]{0,39})(?::\s+|：\s*)(.*)")
 _BREAK = re.compile(r"\s*(?:={3,}|-{3,})?\s*")
 _NEW_CASE = re.compile(r"\b(?:hear|have) (?:the )?argument", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """Choosing the reader of a dialogue file by its content."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -58,8 +59,7 @@ def _reader_of_lines(source: Source, first: list[str]) -> Reader:
         return lines.read_daily
     if _share(first, lines.LOGGED.fullmatch) > 0.5:
         return lines.read_log
-    is_numbered = _share(first, lines.NUMBERED.fullmatch) > 0.9 and first[0].split()[0] == "1"
-    if is_numbered and "\t" in source.start:
+    if _count_from_one(first) and "\t" in source.start:
         return lines.read_stories
     is_table = source.suffix in (".csv", ".tsv") or _CSV_HEADER.fullmatch(first[0])
     if is_table or _share(first, lambda line: "\t" in line.strip()) > 0.5:
@@ -67,6 +67,13 @@ def _reader_of_lines(source: Source, first: list[str]) -> Reader:
     if _share([line for line in first if line.strip("=- ")], lines.SPOKEN.fullmatch) > 0.8:
         return lines.read_transcript
     return lines.read_alternating
+
+
+def _count_from_one(first: Sequence[str]) -> bool:
+    """As the lines of stories do, and questions that merely begin with a number do not."""
+    numbers = [int(found[1][:9]) for line in first if (found := lines.NUMBERED.fullmatch(line))]
+    in_order = sum(number in (1, last + 1) for last, number in itertools.pairwise([0, *numbers]))
+    return in_order > 0.9 * len(first)
 
 
 def _share(sample: Sequence[str], test: Callable[[str], object]) -> float:

@@ -9,6 +9,7 @@ from duolect.corpus.formats.records import json_values
 from duolect.corpus.formats.source import Source
 from duolect.dialogue.formats.tables import ANSWER_NAMES, QUESTION_NAMES
 from duolect.dialogue.script import Dialogue, Fact, Turn, between_equals, question_and_answer
+from duolect.dialogue.wording import key_of
 
 _TURN_LISTS = ("messages", "turns", "dialogue", "dialog", "conversations", "conversation")
 _TEXTS = ("content", "message", "utterance", "text", "value")
@@ -22,8 +23,12 @@ def read(source: Source, dropped: Counter[str]) -> Iterator[Dialogue]:
     for _, value in json_values(source):
         for record in _records_in(value):
             try:
-                yield _dialogue(record)
+                dialogue = _dialogue(record)
             except (AttributeError, LookupError, TypeError):  # a value of another shape
+                dialogue = Dialogue([])
+            if any(dialogue.exchanges()):
+                yield dialogue
+            else:
                 dropped["malformed row"] += 1
 
 
@@ -74,7 +79,7 @@ def _turns(messages: list[Any]) -> list[Turn]:
 
 
 def _speaker(message: Any) -> str:
-    return "" if isinstance(message, str) else str(_first(message, _SPEAKERS) or "").lower()
+    return "" if isinstance(message, str) else key_of(str(_first(message, _SPEAKERS) or ""))
 
 
 def _text(message: Any) -> str:
@@ -90,7 +95,7 @@ def _own_facts(record: dict[str, Any], messages: list[Any]) -> Iterator[Fact]:
     for message in messages:
         found = message.get("db_results", {}) if isinstance(message, dict) else {}
         rows += itertools.chain.from_iterable(found.values())
-    for row in rows:
+    for row in filter(None, rows):
         key = next(name for name in ("poi", "location", "event", *row) if name in row)
         cells = ((name, value) for name, value in row.items() if name != key and value != "-")
         yield from (Fact(row[key].strip(), name, value.strip()) for name, value in cells)

@@ -51,7 +51,7 @@ def read(source: Source, dropped: Counter[str]) -> Iterator[Dialogue]:
                 and cells[question].strip()
                 and cells[answer].strip()
             ):
-                yield question_and_answer(cells[question], cells[answer], _all_answers(cells))
+                yield question_and_answer(cells[question], *_answers(cells, answer))
             else:
                 dropped["malformed row"] += 1
 
@@ -75,7 +75,16 @@ def _are_triples(head: list[Sequence[str]]) -> bool:
     return 4 * len({cells[1] for cells in head}) < len(head) > sum(" " in c[0] for c in head) * 2
 
 
-def _all_answers(cells: Sequence[str]) -> list[str]:
-    """WorldCup2014 and its kin list them in a fourth column, each with a slash after it."""
-    listed = cells[3].strip().split("/") if len(cells) > 3 else []
-    return listed[:-1] if cells[1].strip() in listed and not listed[-1] else []
+def _answers(cells: Sequence[str], column: int) -> tuple[str, list[str]]:
+    """The answer, and all that are right, if they are listed with a slash after each.
+
+    WorldCup2014 and its kin have that list in a fourth column, or in brackets after the answer.
+    """
+    cell = cells[column].strip()
+    ways = [(cell, each.strip()) for each in cells[3:4]]
+    if cell.endswith("/)"):  # a name may hold brackets of its own
+        ways += [(cell[:at], cell[at + 1 : -1]) for at, mark in enumerate(cell) if mark == "("]
+    for answer, listed in ways:
+        if listed.endswith("/") and f"/{answer}/" in f"/{listed}":
+            return answer, listed.split("/")[:-1]
+    return cell, []

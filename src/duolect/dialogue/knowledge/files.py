@@ -1,6 +1,7 @@
 """Facts from files: triples, tables and plain text, each known by its content."""
 
 import itertools
+import json
 import logging
 import re
 from collections import Counter
@@ -10,10 +11,10 @@ from typing import Any
 
 from duolect.corpus.formats.records import is_json, json_values
 from duolect.corpus.formats.source import Source
-from duolect.dialogue.formats.tables import is_workbook, tables_in
+from duolect.dialogue.formats.tables import Rows, is_workbook, tables_in
 from duolect.dialogue.knowledge import ntriples
 from duolect.dialogue.script import Fact
-from duolect.dialogue.wording import key_of
+from duolect.dialogue.wording import key_of, without_halves
 from duolect.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -21,9 +22,8 @@ log = logging.getLogger(__name__)
 Triples = Iterator[Sequence[str]]
 
 _SAMPLE_ROWS = 5_000
-_RELATION_NAMES = frozenset(
-    {"relation", "predicate", "property", "attribute", "relationship", "rel"}
-)
+_RELATION_NAMES = ("relation", "predicate", "property", "attribute", "relationship", "rel")
+_ROLE_NAMES = ("subject", "head", "source"), _RELATION_NAMES, ("object", "tail", "target", "value")
 _SUBJECT_NAMES = ("name", "title", "entity", "subject")
 _ROW_NUMBERS = ("id", "no", "index", "")
 _BLANKS = frozenset({"", "-", "N/A", "n/a", "#N/A", "NULL", "null"})
@@ -33,17 +33,20 @@ def read_facts(path: Path, encoding: str | None, paragraphs: list[Fact]) -> Trip
     """Yields triples. Plain text goes into `paragraphs`."""
     source, faults = Source(path, encoding), Counter[str]()
     if is_workbook(source):
-        triples = _from_tables(source, faults)
+        triples = _from_tables(tables_in(source), source, faults)
     elif is_json(source):
-        triples = (each for _, value in json_values(source) for each in _from_json(value, faults))
+        triples = _from_json_file(source, faults)
     elif ntriples.is_ntriples(source):
         triples = ntriples.read(source, faults)
+    elif _has_bare_bars(source):
+        rows = (line.split("|") for line in source.lines() if line.strip("| "))
+        triples = _from_tables([rows], source, faults)
     elif _is_delimited(source):
-        triples = _from_tables(source, faults)
+        triples = _from_tables(tables_in(source), source, faults)
     else:
         paragraphs += (Fact(path.name, "", text) for text in _paragraphs(source))
         return
-    if (first := next(triples, None)) is None and (faults or source.start.strip()):
+    if (first := next(triples, None)) is None and (is_workbook(source) or source.start.strip()):
         raise InputError(
             f"{path} holds no facts. Write subject, relation and value on each line with tabs "
             "between them, or a table with a header."
@@ -51,6 +54,13 @@ def read_facts(path: Path, encoding: str | None, paragraphs: list[Fact]) -> Trip
     yield from itertools.chain([first] if first else [], triples)
     if faults:
         log.warning(f"{path}: left out {faults.total():,} malformed rows.")
+
+
+def _has_bare_bars(source: Source) -> bool:
+    """As in `a|r|b` and `a | r | b`. No spreadsheet wrote it, so a quote is part of a name."""
+    lines = source.first_lines
+    rows = [line for line in lines if re.fullmatch(r"[^|\t]+(?:\|[^|\t]+){2}", line)]
+    return 2 * len(rows) > len(lines) and source.suffix != ".csv" and '"|"' not in source.start
 
 
 def _is_delimited(source: Source) -> bool:
@@ -80,8 +90,8 @@ def _paragraphs(source: Source) -> Iterator[str]:
             paragraph = f"{paragraph} {line.removeprefix('- ').removeprefix('* ')}".strip()
 
 
-def _from_tables(source: Source, faults: Counter[str]) -> Triples:
-    for rows in tables_in(source):
+def _from_tables(tables: Iterable[Rows], source: Source, faults: Counter[str]) -> Triples:
+    for rows in tables:
         head = list(itertools.islice(rows, _SAMPLE_ROWS))
         if not head:
             continue
@@ -89,9 +99,13 @@ def _from_tables(source: Source, faults: Counter[str]) -> Triples:
         width = max(widths, key=lambda each: (widths[each], each))
         # A title may stand above the header.
         head = head[next((n for n, cells in enumerate(head) if _filled(cells)[1:]), 0) :]
-        if _are_triples(head, width, source):
+        if columns := _columns_of_roles(head[0]):
+            filled = ([*cells, *[""] * len(head[0])] for cells in itertools.chain(head[1:], rows))
+            yield from _triples(([cells[at] for at in columns] for cells in filled), faults)
+        elif _are_triples(head, width, source):
             has_header = key_of(head[0][1]) in _RELATION_NAMES
-            yield from _triples(itertools.chain(head[has_header:], rows), faults)
+            body = itertools.chain(head[has_header:], rows)
+            yield from _triples((cells[:3] for cells in body) if width > 3 else body, faults)
         else:
             log.info("Reading %s as a table, whose first row names the relations.", source)
             yield from _cells(head[0], itertools.chain(head[1:], rows), faults)
@@ -102,16 +116,28 @@ def _filled(cells: Sequence[str]) -> list[str]:
     return list(itertools.dropwhile(lambda cell: not cell.strip(), cells[::-1]))[::-1]
 
 
+def _columns_of_roles(header: Sequence[str]) -> list[int]:
+    """Of subject, relation and value, if the header names all three."""
+    names = list(map(key_of, header))
+    found = [[names.index(name) for name in role if name in names] for role in _ROLE_NAMES]
+    return [own[0] for own in found] if all(found) else []
+
+
 def _are_triples(head: list[Sequence[str]], width: int, source: Source) -> bool:
     """A header's middle cell never comes again below it. A relation does, if the file is long."""
-    if width != 3 or len(_filled(head[0])) > 3:
+    if width < 3:
         return False
     (subject, relation, *_), body = head[0], [cells for cells in head[1:] if len(cells) > 2]
-    if key_of(relation) in _RELATION_NAMES or any(cells[1] == relation for cells in body):
+    body = [cells for cells in body if cells != head[0]]  # a header may stand on every page
+    has_relations = key_of(relation) in _RELATION_NAMES or any(c[1] == relation for c in body)
+    repeats_subjects = len({subject, *(cells[0] for cells in body)}) <= len(body)
+    if max(width, len(_filled(head[0]))) > 3:  # perhaps with a source or a weight after each
+        return has_relations and repeats_subjects
+    if has_relations:
         return True
     if key_of(subject) in (*_SUBJECT_NAMES, *_ROW_NUMBERS):
         return False
-    if not body or len({subject, *(cells[0] for cells in body)}) <= len(body):
+    if not body or repeats_subjects:
         return True
     # With each subject once, the clue is that relations are seldom numbers or names.
     is_tabular = source.suffix in (".csv", ".xlsx") or len(body) > 20
@@ -144,6 +170,14 @@ def _cells(header: Sequence[str], rows: Iterable[Sequence[str]], faults: Counter
                     yield cells[key].strip(), name.strip(), cell.strip()
 
 
+def _from_json_file(source: Source, faults: Counter[str]) -> Triples:
+    try:
+        for _, value in json_values(source):
+            yield from (tuple(map(without_halves, each)) for each in _from_json(value, faults))
+    except RecursionError:
+        raise InputError(f"{source}: records are nested too deep. Flatten them.") from None
+
+
 def _from_json(value: Any, faults: Counter[str], subject: str = "") -> Triples:
     """Lists of three, as in KdConv; records; or the records under their names."""
     if isinstance(value, list) and value and all(isinstance(each, str) for each in value):
@@ -153,12 +187,39 @@ def _from_json(value: Any, faults: Counter[str], subject: str = "") -> Triples:
             yield from _from_json(each, faults, subject)
     elif not isinstance(value, dict):
         faults["malformed row"] += 1
-    elif texts := {name: each for name, each in value.items() if isinstance(each, str)}:
-        if len(texts) == 3 and key_of(list(texts)[1]) in _RELATION_NAMES:
-            yield from _triples([list(texts.values())], faults)
-        else:
-            record = {"name": subject, **texts} if subject else texts
-            yield from _cells(list(record), [list(record.values())], faults)
+    elif _is_record(value, subject):
+        yield from _from_record({"name": subject, **value} if subject else value, faults)
     else:
         for name, each in value.items():
             yield from _from_json(each, faults, name if isinstance(each, dict) else "")
+
+
+def _is_record(value: dict[str, Any], subject: str) -> bool:
+    """As against records or triples under their names, perhaps beside a title or a version."""
+    lists = (each for each in value.values() if isinstance(each, list))
+    holds_rows = any(isinstance(item, list | dict) for each in lists for item in each)
+    is_named = not {*map(key_of, value)}.isdisjoint(("name", "entity", "subject"))
+    has_text = any(isinstance(each, str) for each in value.values())
+    has_values = not all(isinstance(each, dict) for each in value.values())
+    return (is_named and has_text) or (not holds_rows and (has_values if subject else has_text))
+
+
+def _from_record(record: dict[str, Any], faults: Counter[str]) -> Triples:
+    cells = [cell for name, value in record.items() for cell in _flattened(name, value)]
+    names, texts = [name for name, _ in cells], [text for _, text in cells]
+    if len(cells) == 3 and key_of(names[1]) in _RELATION_NAMES:
+        yield from _triples([texts], faults)
+    elif cells:
+        yield from _cells(names, [texts], faults)
+
+
+def _flattened(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """A list gives several values of one relation. An inner field is named as in "home town"."""
+    if isinstance(value, dict):
+        for inner, each in value.items():
+            yield from _flattened(f"{name} {inner}", each)
+    elif isinstance(value, list):
+        for each in value:
+            yield from _flattened(name, each)
+    else:  # numbers are text already
+        yield name, value if isinstance(value, str) else "" if value is None else json.dumps(value)

@@ -1,5 +1,7 @@
 """Triples as sorted arrays: finding names in a text, and following relations from them."""
 
+import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -9,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from duolect.dialogue.script import Fact
-from duolect.dialogue.wording import FUNCTION_WORDS, key_of, spellings_of, words_of
+from duolect.dialogue.wording import FUNCTION_WORDS, key_of, spellings_of, word_spans, words_of
 
 _LONGEST_NAME = 40  # words, or characters of Chinese
+_PARTS_OF_A_NAME = 4  # in a list, where a name may hold commas of its own
+_SET_APART = re.compile(r'\[[^][]+\]|"[^"]+"|“[^“”]+”|《[^《》]+》')
 
 
 class Link(NamedTuple):
@@ -67,29 +71,51 @@ class Graph:
         nodes = self._by_key.get(key_of(text), ())
         return tuple(node for node in nodes if self.names[node] == text) or nodes
 
+    def listed(self, text: str) -> set[int]:
+        """The nodes of a text that is a name, or a list of names with bars or commas."""
+        mark = "|" if "|" in text else ","
+        if (whole := self.named(text)) or mark not in text:
+            return set(whole)
+        parts, found = text.split(mark), set[int]()
+        while parts:
+            for size in range(min(_PARTS_OF_A_NAME, len(parts)), 0, -1):
+                if nodes := self.named(mark.join(parts[:size]).strip()):
+                    break
+            else:
+                return set()
+            found.update(nodes)
+            del parts[:size]
+        return found
+
     def _mentions(self, text: str) -> list[Mention]:
-        """The names in `text`, in order. Where two overlap, the longer one counts."""
-        words, spelt = words_of(text), spellings_of(text)
+        """The names in `text`, the surest first: those in brackets or quotes, then the longest.
+
+        Where two overlap, the surer one counts.
+        """
+        words, spelt, set_apart = words_of(text), spellings_of(text), _spans_set_apart(text)
         found = [
             Mention(start, stop, self._as_spelt(nodes, text))
             for start in range(len(words))
             for stop in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1)
             if (nodes := self._by_key.get(" ".join(words[start:stop])))
-            # A film may be called "Her", but only a capital shows that it is meant.
+            # A film may be called "Her", but only a capital or a mark shows that it is meant.
             if not FUNCTION_WORDS.issuperset(words[start:stop])
             or (start and spelt[start][0].isupper())
+            or (start, stop) in set_apart
         ]
         chosen, taken = [], set[int]()
-        for mention in sorted(found, key=lambda each: each.start - each.stop):
+        for mention in sorted(found, key=lambda m: (m[:2] not in set_apart, m.start - m.stop)):
             if taken.isdisjoint(span := range(mention.start, mention.stop)):
                 taken.update(span)
                 chosen.append(mention)
-        return sorted(chosen)
+        return chosen
 
     def _as_spelt(self, nodes: tuple[int, ...], text: str) -> tuple[int, ...]:
-        """ "C++" and not "C", if the text says so."""
-        exact = [node for node in nodes if self.names[node] in text]
-        return (max(exact, key=lambda node: len(self.names[node])),) if exact else nodes
+        """ "C++" and not "C", if the text says so. Lower case may be mere haste."""
+        if not (exact := [self.names[node] for node in nodes if self.names[node] in text]):
+            return nodes
+        name = max(exact, key=len)
+        return tuple(node for node in nodes if name in (self.names[node], self.names[node].lower()))
 
     def nodes_in(self, texts: Iterable[str]) -> set[int]:
         return {node for text in texts for each in self.mentions(text) for node in each.nodes}
@@ -115,11 +141,14 @@ class Graph:
         owners = np.arange(len(low)).repeat(sizes)
         return owners, np.arange(len(owners)) + (first + sizes - sizes.cumsum())[owners]
 
-    def walk(self, nodes: Sequence[int], path: Iterable[Step]) -> list[np.ndarray]:
-        """The nodes at the start and after each step."""
+    def walk(
+        self, nodes: Sequence[int], path: Iterable[Step], *, returns: bool = True
+    ) -> list[np.ndarray]:
+        """The nodes at the start and after each step. It may be kept from coming back."""
         layers = [np.array(nodes, np.int64)]
         for step in path:
-            layers.append(self.follow(layers[-1], step))
+            ends = self.follow(layers[-1], step)
+            layers.append(ends if returns else ends[~np.isin(ends, nodes)])
         return layers
 
     def trace(self, layers: list[np.ndarray], path: Sequence[Step], end: int) -> list[Fact]:
@@ -145,6 +174,12 @@ class Graph:
         for link, own in zip(self.links, groups, strict=False):
             alike[distinct(own).tobytes()].append(link)
         return [step for same in alike.values() for step in _inverses_joined(same)]
+
+
+def _spans_set_apart(text: str) -> set[tuple[int, int]]:
+    starts = [start for start, _ in word_spans(text)]
+    marked = (found.span() for found in _SET_APART.finditer(text))
+    return {(bisect(starts, start), bisect(starts, stop - 1)) for start, stop in marked}
 
 
 def _inverses_joined(same: list[Link]) -> list[Step]:

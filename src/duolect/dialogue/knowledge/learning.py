@@ -29,7 +29,7 @@ from duolect.dialogue.knowledge.reasoner import (
 from duolect.dialogue.reasoning import Effort, fit, padded
 from duolect.dialogue.wording import FUNCTION_WORDS
 
-_ROUNDS = (250, 450, 1000)
+_ROUNDS = (250, 450, 1000, 2500)
 _BATCH = 32
 _MOST_WORDS = 20_000
 _WORD_DROPOUT = 0.05
@@ -94,7 +94,9 @@ def _wording(lesson: Lesson) -> list[str]:
 
 def _example(lesson: Lesson, reasoner: GraphReasoner, numbers: dict[Step, int]) -> _Example:
     words, mentions = lesson.question
-    explanations = [each[:2] for each in lesson.explanations] or [(1.0, ((),) * len(mentions))]
+    # Length costs nothing here, or "the wife of her husband" would teach that words can be skipped.
+    explanations = [(each.fit, each.paths) for each in lesson.explanations]
+    explanations = explanations or [(1.0, ((),) * len(mentions))]
     return _Example(
         [reasoner.masked(words, mention) for mention in mentions],
         torch.tensor([[_places(path, numbers) for path in paths] for _, paths in explanations]),
@@ -141,4 +143,4 @@ def _is_right(reasoner: GraphReasoner, lesson: Lesson) -> bool:
     if not found or not lesson.explanations:
         return not found and not lesson.explanations
     right = len(lesson.answers.intersection(found.ends.tolist()))
-    return 3 * fit_of(right, len(found.ends), len(lesson.answers)) >= lesson.explanations[0].fit
+    return 3 * fit_of(right, len(found.ends), len(lesson.answers)) >= lesson.explanations[0].worth

@@ -12,7 +12,7 @@ from duolect.dialogue.prompts import VALUE
 from duolect.dialogue.script import Exchange, Fact
 from duolect.dialogue.wording import word_spans
 
-_LEAST_FIT = 0.1  # for a sentence, in which a name may stand by chance
+_LEAST_WORTH = 0.1  # for a sentence, in which a name may stand by chance
 
 
 class Lesson(NamedTuple):
@@ -20,7 +20,7 @@ class Lesson(NamedTuple):
     explanations: list[Explanation]  # none if the exchange uses no fact
     graph: Graph
     answers: set[int]
-    is_bare: bool  # whether the reply is a name and nothing more
+    is_bare: bool  # whether the reply is a name, or a list of them, and nothing more
 
 
 class Lessons:
@@ -31,7 +31,7 @@ class Lessons:
         return _explorer_of(exchange.facts) if exchange.facts else self._shared
 
     def is_bare(self, exchange: Exchange) -> bool:
-        return bool(self.explorer(exchange).graph.named(exchange.reply))
+        return bool(self.explorer(exchange).graph.listed(exchange.reply))
 
     def of(self, exchanges: Iterable[Exchange]) -> Iterator[Lesson]:
         """A question that is asked again has several right answers."""
@@ -47,21 +47,21 @@ class Lessons:
         graph, is_bare = explorer.graph, self.is_bare(exchange)
         if is_bare:
             texts = {exchange.reply, *exchange.also_right}
-            answers = {node for text in texts for node in graph.named(text)}
+            answers = {node for text in texts for node in graph.listed(text)}
         else:
             answers = graph.nodes_in([exchange.reply])
             answers -= graph.nodes_in([*earlier[-1:], exchange.prompt]) if answers else set()
         question = next(readings(exchange.prompt, earlier, graph, needs_pronoun=False))
         found = explorer.explanations(question.mentions, answers) if answers else []
         if not is_bare:
-            found = [each for each in found if each.fit * len(answers) >= _LEAST_FIT]
+            found = [each for each in found if each.worth * len(answers) >= _LEAST_WORTH]
         return Lesson(question, found, graph, answers, is_bare)
 
     def phrasing(self, exchange: Exchange) -> tuple[str, str]:
         """The relation that a reply states, and the reply with a mark in place of the value."""
         lesson, reply = self._lesson(exchange), exchange.reply
-        for _, paths, answer in lesson.explanations[:1]:
-            for start, stop, nodes in lesson.graph.mentions(reply):
+        for *_, paths, answer in lesson.explanations[:1]:
+            for start, stop, nodes in sorted(lesson.graph.mentions(reply)):
                 if answer in nodes:
                     spans, relation = word_spans(reply), next(filter(None, paths))[-1][0].relation
                     return relation, reply[: spans[start][0]] + VALUE + reply[spans[stop - 1][1] :]

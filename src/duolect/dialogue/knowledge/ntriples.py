@@ -7,6 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from duolect.corpus.formats.source import Source
+from duolect.dialogue.wording import without_halves
 
 _RESOURCE = r"<[^<>\s]*>|_:[^\s<]*[^\s<.]"
 _LITERAL = r'"((?:[^"\\]++|\\.)*+)"(?:@([\w-]+)|\^\^<[^<>]*>)?'
@@ -69,14 +70,7 @@ def _name(resource: str) -> str:
 
 
 def _text(escaped: str) -> str:
-    if "\\" not in escaped:
-        return escaped
-    # Some programs write a character beyond the first plane as two halves.
-    return (
-        _ESCAPE.sub(_character, escaped)
-        .encode("utf-16", "surrogatepass")
-        .decode("utf-16", "replace")
-    )
+    return without_halves(_ESCAPE.sub(_character, escaped)) if "\\" in escaped else escaped
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -11,7 +11,7 @@ from duolect.dialogue.script import Answer, Fact
 from duolect.dialogue.wording import PRONOUNS, words_of
 
 MOST_HOPS = 3
-MOST_MENTIONS = 4  # of which one is left for a topic from earlier turns
+MOST_MENTIONS = 6  # of which one is left for a topic from earlier turns
 _MOST_WORDS = 100
 _TURNS_BACK = 12  # how far a question may reach for its topic
 
@@ -36,15 +36,14 @@ def readings(
     """The likeliest first. One that names no subject may be about one of the last two named."""
     words = words_of(text)[:_MOST_WORDS]
     mentions = [each for each in graph.mentions(text) if each.stop <= len(words)]
-    mentions = sorted(
-        sorted(mentions, key=lambda each: each.start - each.stop)[: MOST_MENTIONS - 1]
-    )
+    mentions = sorted(mentions[: MOST_MENTIONS - 1])
     question = Question(words, mentions)
     pronouns = [place for place in question.free_places if words[place] in PRONOUNS]
     if any(graph.is_subject(each.nodes) for each in mentions) or (needs_pronoun and not pronouns):
         topics = []
     else:
-        named = (each for turn in earlier[: -_TURNS_BACK - 1 : -1] for each in graph.mentions(turn))
+        latest = earlier[: -_TURNS_BACK - 1 : -1]
+        named = (each for turn in latest for each in sorted(graph.mentions(turn)))
         topics = list(dict.fromkeys(e.nodes for e in named if graph.is_subject(e.nodes)))[:2]
     place = (pronouns[0], pronouns[0] + 1) if pronouns else (0, 0)
     yield from (Question(words, [Mention(*place, nodes), *mentions]) for nodes in topics)
@@ -55,16 +54,24 @@ def readings(
 class Search:
     """A program, carried out."""
 
-    def __init__(self, program: Program, graph: Graph, score: float = 0.0) -> None:
-        self._graph, self._score = graph, score
-        self._walks = [(graph.walk(mention.nodes, path), path) for mention, path in program]
-        self._starts = [node for mention, _ in program for node in mention.nodes]
+    def __init__(
+        self, program: Program, graph: Graph, score: float = 0.0, *, returns: bool = True
+    ) -> None:
+        self._program, self._graph, self._score = program, graph, score
+        self._walks = [(graph.walk(m.nodes, path, returns=returns), path) for m, path in program]
         self.ends = functools.reduce(np.intersect1d, (layers[-1] for layers, _ in self._walks))
 
     def answers(self, most: int) -> list[Answer]:
-        """The best known first. Who plays in Ada's club? She does, but is the last to name."""
-        ranks = self._graph.degrees[self.ends] * ~np.isin(self.ends, self._starts)
-        best = self.ends[(-ranks).argsort(stable=True)[:most]].tolist()
+        """The best known first, but last those that only a way back through the start leads to.
+
+        Who plays in Ada's club? She does, but is the last to name, and so is her home town.
+        """
+        onward = Search(self._program, self._graph, self._score, returns=False)
+        found = onward._best(onward.ends, most)
+        return found + self._best(np.setdiff1d(self.ends, onward.ends), most - len(found))
+
+    def _best(self, ends: np.ndarray, most: int) -> list[Answer]:
+        best = ends[(-self._graph.degrees[ends]).argsort(stable=True)[:most]].tolist()
         return [Answer(self._graph.names[end], self._score, self._facts(end)) for end in best]
 
     def _facts(self, end: int) -> tuple[Fact, ...]:

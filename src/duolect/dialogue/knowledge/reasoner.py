@@ -14,17 +14,16 @@ import torch
 from duolect.dialogue.knowledge.graph import Graph, Mention, Step
 from duolect.dialogue.knowledge.network import FIRST_HEAD, PathReader, Paths
 from duolect.dialogue.knowledge.questions import MOST_HOPS, Path, Program, Question, Search
-from duolect.dialogue.reasoning import packed, padded, unpacked
+from duolect.dialogue.reasoning import Stored, packed, padded, unpacked
 from duolect.dialogue.script import Answer
 from duolect.dialogue.wording import FUNCTION_WORDS
-from duolect.settings import Settings
 
 UNKNOWN, ENTITY = 1, 2  # ids
 _PLAUSIBLE = math.log(0.05)  # beside the best path; a less likely one answers another question
 _STEPS_TRIED, _PATHS_TRIED = 3, 5
 
 
-class Description(Settings):
+class Description(Stored):
     words: tuple[str, ...]
     steps: tuple[Step, ...]
     plain_questions: tuple[str, ...]  # the patterns of those that hold only function words

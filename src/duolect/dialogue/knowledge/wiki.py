@@ -79,7 +79,11 @@ class MediaWiki:
             stream=True,
         ) as response:
             response.raise_for_status()
-            return json.loads(response.raw.read(_MOST_BYTES, decode_content=True))
+            body = b""
+            for block in response.iter_content(65_536):  # which makes every failure an OSError
+                if len(body := body + block) > _MOST_BYTES:
+                    break
+            return json.loads(body)
 
 
 def _pages(found: dict[str, Any]) -> Iterator[Fact]:

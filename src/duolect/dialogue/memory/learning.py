@@ -15,7 +15,7 @@ from duolect.dialogue.memory.reasoner import MOST_STATEMENTS, Description, Memor
 from duolect.dialogue.reasoning import Effort, fit, padded
 from duolect.dialogue.wording import key_of
 
-_ROUNDS = (700, 900, 1400, 2500)
+_ROUNDS = (700, 900, 1400, 2500, 4000)
 _BATCH = 32
 _SHORT_FIRST = 900  # steps, over which longer and longer stories are let in
 _RENAMED_STORIES, _RENAMED_NAMES = 0.3, 0.6  # shares

@@ -10,17 +10,16 @@ from torch import Tensor
 
 from duolect.dialogue.memory.lexicon import SPARE_NAMES, Lexicon
 from duolect.dialogue.memory.network import MAX_WORDS, QueryReduction
-from duolect.dialogue.reasoning import packed, padded, unpacked
+from duolect.dialogue.reasoning import Stored, packed, padded, unpacked
 from duolect.dialogue.script import REMEMBERED, Answer, Fact
 from duolect.dialogue.wording import key_of, spellings_of
-from duolect.settings import Settings
 
 MOST_STATEMENTS = 300  # that the network reads at once
 _LATEST, _NEIGHBOURS = 8, 3  # statements with a name that is asked about, and around each of them
 _SHOWN = 0.3  # the least weight of a statement that is shown as used
 
 
-class Description(Settings):
+class Description(Stored):
     lexicon: Lexicon
     width: int = 64
     hops: int = 3

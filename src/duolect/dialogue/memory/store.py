@@ -36,7 +36,7 @@ class MemoryFile(Memory):
     """Each call opens the file anew, so several processes and threads may share it."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path)
+        self.path = Path(path).absolute()
         if not self.path.exists():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.touch(0o600)  # what a person said is for them alone to read
@@ -74,7 +74,7 @@ class MemoryFile(Memory):
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path.resolve(), timeout=30)) as database, database:
+            with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
                 yield database
         except sqlite3.DatabaseError as error:
             raise InputError(
