@@ -94,8 +94,9 @@ def _wording(lesson: Lesson) -> list[str]:
 
 def _example(lesson: Lesson, reasoner: GraphReasoner, numbers: dict[Step, int]) -> _Example:
     words, mentions = lesson.question
-    # Length costs nothing here, or "the wife of her husband" would teach that words can be skipped.
-    explanations = [(each.fit, each.paths) for each in lesson.explanations]
+    # If length had a cost, "the wife of her husband" would teach that words can be skipped. It
+    # keeps one only for a sentence, in which a long path may reach a name by chance.
+    explanations = [(e.fit if lesson.is_bare else e.worth, e.paths) for e in lesson.explanations]
     explanations = explanations or [(1.0, ((),) * len(mentions))]
     return _Example(
         [reasoner.masked(words, mention) for mention in mentions],
