@@ -10,7 +10,7 @@ import safetensors.torch
 import torch
 from huggingface_hub import constants
 from published import marian, nllb
-from support import run, weights_in
+from support import run, weights_in, write_sides
 
 import duolect
 from duolect.decoding.request import Query
@@ -330,3 +330,22 @@ def test_a_slip_in_a_path_is_not_sent_to_the_hub(hub, tmp_path):
     with pytest.raises(duolect.InputError, match="is not a folder"):
         duolect.load("models/secret-project")
     assert not hub.asked
+
+
+def test_an_imported_model_is_tuned_and_keeps_its_licence(original, tmp_path, pairs):
+    start = duolect.import_model(original, out=tmp_path / "start")
+    rare = [(pair.source, f"{pair.target} Жираф") for pair in pairs[:200]]
+    tuned = duolect.train(
+        write_sides(tmp_path / "own", rare),
+        source="de",
+        target="en",
+        from_model=start,
+        out=tmp_path / "tuned",
+        steps=20,
+        device="cpu",
+        settings={"batch_tokens": 256, "validations": 1, "adam_rate": 0.003},
+    )
+    vocabulary = tuned.route().codec.target
+    assert vocabulary.decode(vocabulary.encode("Жираф")) == "Жираф"
+    assert tuned.record.valid.loss < tuned.record.before.loss
+    assert "cc-by-nc-4.0" in (tuned.path / "README.md").read_text("utf-8")

@@ -26,11 +26,10 @@ class Comparison:
     job: "Job"
     pairs: Sequence[Pair]
     is_whole: bool  # whether those are all the validation pairs
-    before: Validation
-    tokens_before: int
+    before: Validation  # its loss is for each token of the grown vocabulary, as the later ones are
 
     @classmethod
-    def begin(cls, job: "Job", start: Start, valid: Sequence[Pair]) -> Self | None:
+    def begin(cls, job: "Job", start: Start, valid: Sequence[Pair], codec: Codec) -> Self | None:
         """None if the start has none of the directions, or has seen every pair."""
         stored = start.network(job.directions)
         known = set(stored.directions)
@@ -44,13 +43,11 @@ class Comparison:
             return None
         model = Model(start.folder.path, job.device, job.options.threads, engine="torch")
         before = job.validate(model, pairs)
+        before = _for_other_tokens(before, pairs, start.folder.read_codec(stored), codec)
         log.info("Before training: %s", before)
-        tokens = _target_tokens(pairs, start.folder.read_codec(stored))
-        return cls(job, pairs, len(pairs) == len(valid), before, tokens)
+        return cls(job, pairs, len(pairs) == len(valid), before)
 
-    def judged(
-        self, record: TrainingRecord, codec: Codec, tuned: Callable[[], Translator]
-    ) -> TrainingRecord:
+    def judged(self, record: TrainingRecord, tuned: Callable[[], Translator]) -> TrainingRecord:
         before = self.before
         after = record.valid if self.is_whole else self.job.validate(tuned(), self.pairs)
         if (
@@ -59,9 +56,8 @@ class Comparison:
             and len(self.pairs) >= _PAIRS_FOR_BLEU
         ):
             is_worse = after.bleu < before.bleu
-        else:  # the vocabulary may have grown, so the sums are compared, not the means
-            tokens = _target_tokens(self.pairs, codec)
-            is_worse = after.loss * tokens > before.loss * self.tokens_before
+        else:
+            is_worse = after.loss > before.loss
         if is_worse:
             log.warning(
                 f"Training made the model worse ({after}, against {before}), so the starting "
@@ -69,6 +65,18 @@ class Comparison:
             )
         verdict = {"before": before, "valid": before if is_worse else after, "kept_start": is_worse}
         return record.model_copy(update=verdict)
+
+
+def _for_other_tokens(
+    found: Validation, pairs: Sequence[Pair], old: Codec, new: Codec
+) -> Validation:
+    """The same loss in all, shared among the tokens that `new` cuts the targets into."""
+    loss = found.loss * _target_tokens(pairs, old) / _target_tokens(pairs, new)
+    by_corpus = found.by_corpus and {
+        name: _for_other_tokens(own, [pair for pair in pairs if pair.corpus == name], old, new)
+        for name, own in found.by_corpus.items()
+    }
+    return found.model_copy(update={"loss": loss, "by_corpus": by_corpus})
 
 
 def _target_tokens(pairs: Sequence[Pair], codec: Codec) -> int:

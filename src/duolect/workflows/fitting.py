@@ -152,7 +152,7 @@ class Fitting:
         """The start is measured before training, so that its time is in the budget."""
         if not (self.job.options.start and self.job.team.leads):
             return None
-        return Comparison.begin(self.job, self.job.options.start, self.valid)
+        return Comparison.begin(self.job, self.job.options.start, self.valid, self.prepared.codec)
 
     def save(
         self,
@@ -162,7 +162,7 @@ class Fitting:
     ) -> None:
         folder, start = self.run.model, self.job.options.start
         if comparison:
-            record = comparison.judged(record, self.prepared.codec, lambda: self._joined(networks))
+            record = comparison.judged(record, lambda: self._joined(networks))
         if start and record.kept_start:
             manifest = self._with_start(start, networks, record)
         else:
