@@ -1,7 +1,6 @@
 """A model that converses."""
 
 import copy
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,13 +20,13 @@ from duolect.errors import InputError
 from duolect.files import PathLike
 from duolect.models.folder import ModelFolder
 from duolect.settings import checked
+from duolect.text.normalisation import is_text
 from duolect.translation.loading import Model
 
 MAX_CHARACTERS = 100_000  # of a turn
 _BLOCK_TURNS = 500  # searched together
 _TURNS_NAMED = 12  # a name in one of the last turns is not invented
 _COST_OF_REPEATING = 0.5  # on the score of a reply that was said before
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Texts by turns, of which the user's is the last; or {"role": ..., "content": ...} for each.
 Turns = Sequence[str | Mapping[str, str]]
@@ -109,7 +108,7 @@ class Chatbot(Model):
         return self.respond(situations, asked)
 
     def normalised(self, text: str) -> str:
-        if not isinstance(text, str) or _SURROGATE.search(text):
+        if not is_text(text):
             raise InputError(f"Only valid text can be answered, not {text!r:.60}.")
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"A turn may have {MAX_CHARACTERS:,} characters. Say it in parts.")

@@ -1,6 +1,5 @@
 """The only door from text to text."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, overload
@@ -9,6 +8,7 @@ from duolect.corpus.spool import in_blocks
 from duolect.errors import InputError
 from duolect.models.direction import Direction
 from duolect.settings import checked
+from duolect.text.normalisation import is_text
 from duolect.translation.analysis import Alignment, PairScore, align, score_pairs
 from duolect.translation.bilingual import Bilingual, Table
 from duolect.translation.faithful.familiarity import Familiarity
@@ -25,7 +25,6 @@ from duolect.translation.routing import Routes, choose_route
 __all__ = ["Translation", "Translator", "Word"]
 
 _BLOCK_LINES = 5_000  # sorted by length and searched together
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Translator:
@@ -132,6 +131,6 @@ class Translator:
 
 def _valid(texts: list[str]) -> list[str]:
     for text in texts:
-        if not isinstance(text, str) or (not text.isascii() and _SURROGATE.search(text)):
+        if not is_text(text):
             raise InputError(f"Only valid text can be translated, not {text!r:.60}.")
     return texts

@@ -11,11 +11,11 @@ from duolect.corpus.formats.table import Table
 from duolect.errors import InputError
 from duolect.files import open_bytes
 from duolect.text.languages import is_language
+from duolect.text.normalisation import HALF_A_CHARACTER, is_text
 
 MAX_DEPTH = 100
 _SAMPLE_RECORDS = 1_000
 _SPACE = re.compile(r"\s*")
-_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # an emoji that was cut in two
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
 
 _Records = Iterable[tuple[int, Any]]
@@ -158,8 +158,9 @@ def _flat(record: dict[Any, Any], prefix: str = "", depth: int = 0) -> dict[str,
     flat = {}
     for key, value in record.items():
         if isinstance(value, str):
-            is_whole = value.isascii() or not _HALF_A_CHARACTER.search(value)
-            flat[f"{prefix}{key}"] = value if is_whole else _HALF_A_CHARACTER.sub("\ufffd", value)
+            flat[f"{prefix}{key}"] = (
+                value if is_text(value) else HALF_A_CHARACTER.sub("\ufffd", value)
+            )
         elif isinstance(value, dict):
             flat |= _flat(value, prefix if key == "translation" else f"{prefix}{key}.", depth + 1)
         elif not isinstance(value, list):
