@@ -106,6 +106,8 @@ def test_a_lookup_of_the_users_own(bot):
 def test_evaluation(bot, write, tmp_path):
     rows = ["Who is a keeper at Team_1?\tPlayer_55", "Who is a keeper at Team_1?\tPlayer_25"]
     rows += ["Hello!\tGood morning to you.", "What is the birth year of Player_55?\t1800"]
+    listed = write("listed.tsv", "Which side has Player_55 signed for?\tTeam_2|Team_1")
+    assert duolect.evaluate(bot, listed).accuracy == 100
     found = duolect.evaluate(bot, write("test.tsv", "\n".join(rows)), report=tmp_path / "a.html")
     assert (found.accuracy, found.commonest_share, found.pairs) == (75, 50, 4)
     assert found.perplexity > found.character_perplexity > 1

@@ -32,6 +32,9 @@ def train_chat(
     weight: options.Weights = None,
     context: Annotated[int | None, Option(help="Earlier turns to read. [default: 2]")] = None,
     knowledge: Knowledge = None,
+    replay: Annotated[
+        list[Path] | None, Option(metavar="DATA", help="With --from: conversations not to forget.")
+    ] = None,
     **training: Any,
 ) -> "Trained":
     """Train a chatbot. The same command again resumes it."""
@@ -42,6 +45,7 @@ def train_chat(
         weights=weight,
         context=context,
         knowledge=knowledge,
+        replay=replay,
         **training,
     )
 

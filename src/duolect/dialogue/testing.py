@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from duolect.corpus.pair import Pair
 from duolect.dialogue import measures
 from duolect.dialogue.chatbot import Chatbot, situation_of
+from duolect.dialogue.knowledge.graph import Graph
 from duolect.dialogue.prompts import DIRECTION, prompt_for
 from duolect.dialogue.reading import DialogueCorpus, Paths, paths_of
 from duolect.dialogue.script import Exchange
@@ -84,22 +85,26 @@ class ChatTest:
         characters = sum(len(reply) + 1 for reply in replies)
         return math.exp(loss / sum(map(len, log_probs))), math.exp(whole / characters)
 
+    def _graphs(self) -> Iterator[Graph]:
+        return (self._bot.knowledge.graph_with(each.facts) for each in self.exchanges)
+
     def evaluation(
         self, replies: Sequence[str], scores: Scores, seen: int | None
     ) -> ChatEvaluation:
         exchanges, (perplexity, by_character) = self.exchanges, self.perplexities()
         has_graph = self._bot.knowledge.graph or any(each.facts for each in exchanges)
-        graphs = (self._bot.knowledge.graph_with(each.facts) for each in exchanges)
         references = [each.reply for each in exchanges]
         return ChatEvaluation(
             **vars(scores),
             perplexity=perplexity,
             character_perplexity=by_character,
-            accuracy=measures.accuracy(replies, exchanges),
+            accuracy=measures.accuracy(replies, exchanges, self._graphs()),
             distinct_1=measures.distinct_share(replies, 1),
             distinct_2=measures.distinct_share(replies, 2),
             commonest_share=measures.commonest_share(replies),
-            entity_f1=measures.entity_f1(replies, references, graphs) if has_graph else None,
+            entity_f1=measures.entity_f1(replies, references, self._graphs())
+            if has_graph
+            else None,
             pairs=len(exchanges),
             pairs_in_training=seen,
         )
