@@ -1,13 +1,14 @@
 """Fine-tuning and models of several languages, each against its plain alternatives.
 
 `--model` is a model of IWSLT de-en, which is tuned on 2,000 Multi30k pairs.
+Without `--minutes`, each run chooses its own budget.
 """
 
 from harness import TASKS, Bench, show
 
 WAYS = ["alone", "tuned", "replay", "adapters"]
 bench = Bench(
-    __doc__, model="iwslt", parts=["tuning", "languages"], ways=WAYS, minutes=2.0, total=10.0
+    __doc__, model="iwslt", parts=["tuning", "languages"], ways=WAYS, minutes=0.0, total=10.0
 )
 options, captions, talks = bench.options, TASKS["multi30k-de"], TASKS["iwslt"]
 
@@ -24,11 +25,12 @@ def tuning() -> None:
         "adapters": [*start, "--set=adapter_rank=8"],
     }
     tests = captions.test, str(bench.work / "talks")
-    show("Model", "Multi30k", "IWSLT")
-    show("untuned", *(bench.bleu(options.model, test) for test in tests))
+    show("Model", "Minutes", "Multi30k", "IWSLT")
+    show("untuned", "", *(bench.bleu(options.model, test) for test in tests))
     for way in options.ways:
-        bench.train(few, way, "--minutes", options.minutes, *arguments[way])
-        show(way, *(bench.bleu(way, test) for test in tests))
+        budget = ["--minutes", options.minutes] if options.minutes else []
+        run = bench.train(few, way, *budget, *arguments[way])
+        show(way, run["seconds"] / 60, *(bench.bleu(way, test) for test in tests))
 
 
 def languages() -> None:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,6 +20,17 @@ def test_more_time_buys_a_wider_model_until_the_corpus_is_the_limit():
 def test_dropout_rises_with_the_passes_over_the_corpus():
     assert planned(training__epochs=1).model.dropout == 0
     assert planned(training__epochs=100).model.dropout == 0.3
+
+
+def test_replies_get_a_deeper_decoder_and_more_against_memorising():
+    usual = Situation(50_000, 800_000, 3.0, 8000, "cpu")
+    translator, bot = (
+        plan_for(replace(usual, is_open_ended=each), {"training.epochs": 6})
+        for each in (False, True)
+    )
+    assert translator.model.decoder_layers < bot.model.decoder_layers >= bot.model.encoder_layers
+    assert bot.model.dropout > translator.model.dropout
+    assert bot.training.weight_decay > translator.training.weight_decay
 
 
 def test_the_users_choices_stand():

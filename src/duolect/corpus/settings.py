@@ -29,7 +29,7 @@ class CorpusSettings(Settings):
     teach_copying: bool = True  # of marks that stand for placeholders and terms
     # A language pair is seen in proportion to its size to the power of one over this.
     language_temperature: float = Field(2.0, ge=1, le=100)
-    replay_share: float = Field(0.5, gt=0, lt=1)  # of the examples, if there is text to replay
+    replay_share: float = Field(0.75, gt=0, lt=1)  # of the examples, if there is text to replay
 
     @field_validator("keep", mode="before")
     @classmethod

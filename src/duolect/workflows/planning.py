@@ -30,8 +30,12 @@ class _Shape(NamedTuple):
     encoder_layers: int
     decoder_layers: int
 
+    def evened(self) -> "_Shape":
+        layers = self.encoder_layers + self.decoder_layers
+        return self._replace(encoder_layers=layers // 2, decoder_layers=layers - layers // 2)
 
-# A shallow decoder also searches faster.
+
+# A shallow decoder also searches faster. But a reply rests mostly on its own words so far.
 _SHAPES = [
     _Shape(64, 128, 2, 1),
     _Shape(96, 192, 2, 1),
@@ -46,12 +50,13 @@ _WEIGHTS_FOR_A_TOKEN = 5.0  # of the corpus, beyond which a larger shape only me
 _VALIDATION_COST = 2.5  # of a pair, in pairs trained on
 # By exposure: the epochs, which count for more when the model is large for its corpus.
 _DROPOUT = ((4, 0.0), (12, 0.1), (40, 0.2), (math.inf, 0.3))
+_OPEN_ENDED = 4  # by this factor, replies are learnt by heart sooner than translations
 _FEW_PAIRS, _EXAMPLES_FOR_NOISE = 10_000, 30  # in the budget, for each pair
 _PAIRS_TO_CHOOSE_BY = 30  # with fewer, the best validation is luck
 _USEFUL_EPOCHS = 30
 _GENTLER = 3  # by this factor, tuning is shorter and its learning rate lower
 # At the usual rates, replay trains the old task anew, and less well than its first run did.
-_REPLAYING = {"training.muon_rate": 0.15, "training.adam_rate": 0.4, "training.weight_decay": 0}
+_REPLAYING = {"training.muon_rate": 0.25, "training.adam_rate": 0.55, "training.weight_decay": 0}
 _SOFTMAX_SAMPLES = 768
 _LONGEST_DEFAULT_MINUTES = 30
 
@@ -70,6 +75,7 @@ class Situation:
     processes: int = 1
     is_tuning: bool = False  # whether the network has been trained before
     is_replaying: bool = False
+    is_open_ended: bool = False  # whether a source leaves its target open, as a prompt does
     training_share: float = 1.0  # of the time; the rest goes to making examples
     by_steps: Callable[[float], Choices] = lambda _: {}  # a command's own choices for such a run
 
@@ -185,11 +191,12 @@ def _shapes(situation: Situation, choices: Choices) -> list[Choices]:
     """The shapes that the corpus can fill, smallest first, as the user's choices leave them."""
     if choices.get("model.architecture") == "recurrent":
         return [choices]
+    usual = [shape.evened() if situation.is_open_ended else shape for shape in _SHAPES]
     if width := choices.get("model.width"):
-        nearest = min(_SHAPES, key=lambda shape: abs(shape.width - width))
+        nearest = min(usual, key=lambda shape: abs(shape.width - width))
         return [_settings_of(nearest, width) | choices]
     step = 2 * choices.get("model.heads", 1)
-    shapes = [_settings_of(s, math.ceil(s.width / step) * step) | choices for s in _SHAPES]
+    shapes = [_settings_of(s, math.ceil(s.width / step) * step) | choices for s in usual]
     most = _WEIGHTS_FOR_A_TOKEN * situation.target_tokens
     return shapes[:1] + [s for s in shapes[1:] if sum(config_of(s).model.matrix_weights) <= most]
 
@@ -224,8 +231,8 @@ def _default_minutes(situation: Situation, choices: Choices) -> int:
 
 
 def _batch_tokens(situation: Situation, config: Config, tokens: float) -> int:
-    """Longer runs gain from larger batches."""
-    least = situation.least_batch
+    """Longer runs gain from larger batches, and so does a network that should move little."""
+    least = situation.least_batch * (2 if situation.is_replaying else 1)
     if config.training.steps:
         return least
     wanted = 2 ** round(math.log2(max(0.6 * tokens**0.5 / situation.processes, least)))
@@ -245,11 +252,12 @@ def _recipe(situation: Situation, config: Config) -> Choices:
     is_muon = training.optimiser == "muon"
     is_scarce = situation.pairs < _FEW_PAIRS and not situation.is_tuning
     is_noised = is_scarce and epochs * situation.examples / situation.pairs > _EXAMPLES_FOR_NOISE
-    exposure /= 2 if is_noised else 1
+    exposure *= (_OPEN_ENDED if situation.is_open_ended else 1) / (2 if is_noised else 1)
+    decay = 0.03 * (_OPEN_ENDED if situation.is_open_ended else 1)
     chosen = {
         "training.source_noise": 0.1 if is_noised else 0.0,
         "model.dropout": next(rate for most, rate in _DROPOUT if exposure < most),
-        "training.weight_decay": 0.0 if epochs < 3 and steps < 2000 else 0.03,
+        "training.weight_decay": 0.0 if epochs < 3 and steps < 2000 else decay,
         "training.muon_rate": round(0.04 * calm, 4),
         "training.adam_rate": round((0.01 if is_muon else 0.004) * calm, 5),
         "training.warm_up": 0.03 if is_muon else 0.1,
@@ -257,6 +265,7 @@ def _recipe(situation: Situation, config: Config) -> Choices:
     }
     if situation.is_replaying:
         chosen |= {name: round(chosen[name] * factor, 5) for name, factor in _REPLAYING.items()}
+        chosen["model.dropout"] = min(chosen["model.dropout"], 0.1)  # most examples are fresh
     return chosen
 
 
