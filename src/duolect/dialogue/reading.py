@@ -18,10 +18,10 @@ from duolect.corpus.formats.source import Source
 from duolect.dialogue.formats.recognition import Recognised, recognised
 from duolect.dialogue.prompts import DIRECTION
 from duolect.dialogue.script import Dialogue, Exchange
-from duolect.dialogue.wording import key_of, without_halves
+from duolect.dialogue.wording import key_of
 from duolect.errors import InputError
 from duolect.files import PathLike, check_archive_size, naming_faults, open_bytes, zip_members
-from duolect.text.normalisation import Normalisation
+from duolect.text.normalisation import Normalisation, without_halves
 
 log = logging.getLogger(__name__)
 

@@ -95,13 +95,6 @@ def is_specific(question: str) -> bool:
     return bool(names_in(question) or terms_of(question)[1:])
 
 
-def without_halves(text: str) -> str:
-    """Escapes may give a character beyond the first plane as two halves, or only one of them."""
-    if text.isascii():
-        return text
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
 def is_chinese(text: str) -> bool:
     return 2 * len(UNSPACED.findall(text)) > len(words_of(text))
 

@@ -30,7 +30,6 @@ _INVISIBLE = re.compile(
     # Next to a letter, the replacement character shows that a word is misspelt, and so it stays.
     rf"|(?<![^\W{_HAN}])(?<!\ufffd)\ufffd++(?![^\W{_HAN}])"
 )
-HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # as of an emoji that was cut in two
 _SPACES = re.compile(r"(?:(?!\u202f[\u1800-\u18af])\s)+")  # that one joins Mongolian suffixes
 _NARROW_MARK = re.compile(f"([,;:?!])(?<=[{_HAN}].)(?: ?(?=[{_HAN}])|$)")
 _WIDE_MARK = re.compile("[，；：？！]")
@@ -170,4 +169,11 @@ def _simplifier() -> Callable[[str], str]:
 
 def is_text(given: object) -> bool:
     """Whether it is a string that UTF-8 can hold."""
-    return isinstance(given, str) and (given.isascii() or not HALF_A_CHARACTER.search(given))
+    return isinstance(given, str) and without_halves(given) == given
+
+
+def without_halves(text: str) -> str:
+    """Escapes may give a character beyond the first plane as two halves, or only one of them."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -11,7 +11,7 @@ from duolect.corpus.formats.table import Table
 from duolect.errors import InputError
 from duolect.files import open_bytes
 from duolect.text.languages import is_language
-from duolect.text.normalisation import HALF_A_CHARACTER, is_text
+from duolect.text.normalisation import without_halves
 
 MAX_DEPTH = 100
 _SAMPLE_RECORDS = 1_000
@@ -158,9 +158,7 @@ def _flat(record: dict[Any, Any], prefix: str = "", depth: int = 0) -> dict[str,
     flat = {}
     for key, value in record.items():
         if isinstance(value, str):
-            flat[f"{prefix}{key}"] = (
-                value if is_text(value) else HALF_A_CHARACTER.sub("\ufffd", value)
-            )
+            flat[f"{prefix}{key}"] = without_halves(value)
         elif isinstance(value, dict):
             flat |= _flat(value, prefix if key == "translation" else f"{prefix}{key}.", depth + 1)
         elif not isinstance(value, list):

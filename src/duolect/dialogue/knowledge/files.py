@@ -14,8 +14,9 @@ from duolect.corpus.formats.source import Source
 from duolect.dialogue.formats.tables import Rows, is_workbook, tables_in
 from duolect.dialogue.knowledge import ntriples
 from duolect.dialogue.script import Fact
-from duolect.dialogue.wording import key_of, without_halves
+from duolect.dialogue.wording import key_of
 from duolect.errors import InputError
+from duolect.text.normalisation import without_halves
 
 log = logging.getLogger(__name__)
 

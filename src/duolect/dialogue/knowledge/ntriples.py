@@ -7,7 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from duolect.corpus.formats.source import Source
-from duolect.dialogue.wording import without_halves
+from duolect.text.normalisation import without_halves
 
 _RESOURCE = r"<[^<>\s]*>|_:[^\s<]*[^\s<.]"
 _LITERAL = r'"((?:[^"\\]++|\\.)*+)"(?:@([\w-]+)|\^\^<[^<>]*>)?'
