@@ -1,6 +1,7 @@
 """The C library's allocator, which PyTorch and CTranslate2 both use."""
 
 import ctypes
+import os
 import platform
 
 # Parameter numbers of glibc's mallopt, from malloc.h.
@@ -13,3 +14,11 @@ def keep_freed_memory() -> None:
         mallopt = ctypes.CDLL("libc.so.6").mallopt
         mallopt(_M_MMAP_THRESHOLD, 1 << 28)
         mallopt(_M_TRIM_THRESHOLD, 1 << 29)
+
+
+def keep_few_kernels() -> None:
+    """oneDNN keeps an LSTM kernel for each shape of batch, and a thousand of them pin gigabytes.
+
+    It reads this when it makes its first kernel.
+    """
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")

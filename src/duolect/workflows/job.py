@@ -13,6 +13,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
+from duolect.allocator import keep_few_kernels
 from duolect.corpus.mixing import Ingredient
 from duolect.corpus.pair import Pair
 from duolect.corpus.preparation import Preparation, Prepared, Texts
@@ -174,6 +175,8 @@ class Job:
     def run(self) -> int:
         """Leave a finished model in `out`. Returns the step from which this attempt went on."""
         team = self.team
+        if self.asked.model.architecture == "recurrent":
+            keep_few_kernels()
         with ExitStack() as stack:
             self.device = stack.enter_context(team.joined(self.options.device))
             run = RunFolder(Path(self.options.out), team.lead(self._identity))
