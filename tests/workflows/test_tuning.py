@@ -125,8 +125,11 @@ def test_small_language_pairs_and_replay_get_their_share(tmp_path):
     ]
     balance = Balance(CorpusSettings(language_temperature=2, replay_share=0.2), {"old"})
     store = balance.write(tmp_path, pairs, lambda own: (Example([int(p.source)], [0]) for p in own))
+    assert np.bincount(store.first_ids).tolist() == [*sizes.values()]
+    rates = np.fromfile(tmp_path / "rates.bin", "<f4")
+    assert np.add.reduceat(rates, [0, 900, 1000]) == pytest.approx([750, 250, 250])
     seen = np.bincount(store.first_ids[store.epoch(np.random.default_rng(0))])
-    assert seen == pytest.approx([750, 250, 250], rel=0.15)
+    assert seen == pytest.approx([750, 250, 250], rel=0.15)  # one epoch is a draw
 
 
 def test_one_model_learns_each_pair_that_its_corpora_hold(train, corpus, pairs, tmp_path):
