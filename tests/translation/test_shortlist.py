@@ -63,7 +63,7 @@ def test_a_search_may_copy_the_pieces_of_its_source():
 def test_a_list_holds_only_for_the_weights_that_it_was_made_for(tmp_path):
     folder, shortlist = ModelFolder(write_model(tmp_path, "own")), Shortlist({"": [3, 300]})
     network = folder.read_manifest().networks["main"]
-    listed = network.model_copy(update={"shortlist": shortlist.add_to(folder, network.weights)})
+    listed = shortlist.add_to(folder, network)
     retrained = listed.model_copy(update={"weights": folder.add_weights(b"other")})
     found = [Shortlist.read(folder, each) for each in (network, listed, retrained)]
     assert found == [None, shortlist, None]

@@ -41,8 +41,9 @@ _ENDS = {
 _PROSE_ATTRIBUTES = _names("abbr alt aria-description aria-label label placeholder title")
 _PROSE_META = re.compile(r"(?:og:|twitter:)?(?:description|title)|keywords", re.IGNORECASE)
 
+_TEMPLATE_VALUE, _TEMPLATE_LOGIC = r"\{\{.{0,500}?\}\}", r"\{%.{0,500}?%\}|\{#.{0,500}?#\}"
 # A template's tag may stand within one of HTML, and hold quotes and signs of its own.
-_IN_TAG = r"(?s:\{\{.{0,500}?\}\}|\{%.{0,500}?%\}|\{#.{0,500}?#\}|<[?%].{0,500}?[?%]>)"
+_IN_TAG = rf"(?s:{_TEMPLATE_VALUE}|{_TEMPLATE_LOGIC}|<[?%].{{0,500}}?[?%]>)"
 
 
 def _up_to(ends: str) -> str:
@@ -52,7 +53,7 @@ def _up_to(ends: str) -> str:
 _VALUE = "(?:\"{}\"|'{}'|{})".format(*map(_up_to, ('"', "'", r"\s>")))
 _ATTRIBUTE = re.compile(rf"({_IN_TAG}|[^\s/>=]++)(?:\s*+=\s*+({_VALUE}))?")
 _ATTRIBUTES = rf"{_up_to('=>')}(?:=\s*+{_VALUE}{_up_to('=>')})*+"
-_TEMPLATE = r"(?P<value>\{\{.{0,500}?\}\})|(?P<logic>\{%.{0,500}?%\}|\{#.{0,500}?#\})"
+_TEMPLATE = f"(?P<value>{_TEMPLATE_VALUE})|(?P<logic>{_TEMPLATE_LOGIC})"
 _TAG = (
     rf"<(?P<opaque>script|style|textarea|xmp|iframe)(?=[\s/>]){_ATTRIBUTES}(?<!/)>"
     r".*?(?:</(?P=opaque)\s*>|\Z)"

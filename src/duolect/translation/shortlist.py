@@ -13,7 +13,7 @@ import numpy as np
 
 from duolect.corpus.store import TokenStore
 from duolect.models.folder import ModelFolder
-from duolect.models.manifest import StoredFile, StoredNetwork
+from duolect.models.manifest import StoredNetwork
 from duolect.text.codec import Codec
 
 LARGEST_SHARE = 0.85  # of the vocabulary; a longer list saves nothing
@@ -44,9 +44,11 @@ class Shortlist:
     def ids(self) -> set[int]:
         return set().union(*self.by_tag.values())
 
-    def add_to(self, folder: ModelFolder, weights: StoredFile) -> StoredFile:
-        content = {"weights": weights.sha256, "by_tag": self.by_tag}
-        return folder.add_shortlist(json.dumps(content, separators=(",", ":")).encode())
+    def add_to(self, folder: ModelFolder, network: StoredNetwork) -> StoredNetwork:
+        """`network`, with this list for its weights."""
+        content = {"weights": network.weights.sha256, "by_tag": self.by_tag}
+        file = folder.add_shortlist(json.dumps(content, separators=(",", ":")).encode())
+        return network.model_copy(update={"shortlist": file})
 
     @classmethod
     def read(cls, folder: ModelFolder, network: StoredNetwork) -> Self | None:

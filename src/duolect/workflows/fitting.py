@@ -208,10 +208,8 @@ class Fitting:
         )
         if self.trains_on_more or self.job.options.start:
             return stored
-        listed = Shortlist.of(prepared.store, prepared.codec)
-        return stored.model_copy(
-            update={"shortlist": listed and listed.add_to(folder, stored.weights)}
-        )
+        shortlist = Shortlist.of(prepared.store, prepared.codec)
+        return shortlist.add_to(folder, stored) if shortlist else stored
 
     def record(self, progress: Progress) -> TrainingRecord:
         assert progress.best

@@ -252,12 +252,12 @@ def _recipe(situation: Situation, config: Config) -> Choices:
     is_muon = training.optimiser == "muon"
     is_scarce = situation.pairs < _FEW_PAIRS and not situation.is_tuning
     is_noised = is_scarce and epochs * situation.examples / situation.pairs > _EXAMPLES_FOR_NOISE
-    exposure *= (_OPEN_ENDED if situation.is_open_ended else 1) / (2 if is_noised else 1)
-    decay = 0.03 * (_OPEN_ENDED if situation.is_open_ended else 1)
+    memorising = _OPEN_ENDED if situation.is_open_ended else 1
+    exposure *= memorising / (2 if is_noised else 1)
     chosen = {
         "training.source_noise": 0.1 if is_noised else 0.0,
         "model.dropout": next(rate for most, rate in _DROPOUT if exposure < most),
-        "training.weight_decay": 0.0 if epochs < 3 and steps < 2000 else decay,
+        "training.weight_decay": 0.0 if epochs < 3 and steps < 2000 else 0.03 * memorising,
         "training.muon_rate": round(0.04 * calm, 4),
         "training.adam_rate": round((0.01 if is_muon else 0.004) * calm, 5),
         "training.warm_up": 0.03 if is_muon else 0.1,

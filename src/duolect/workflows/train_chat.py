@@ -120,8 +120,9 @@ class ChatJob(Job):
     def prepare(self, work: Path, dropped: Counter[str]) -> Prepared:
         asked, options = self.asked, self.options
         training, valid, test = self.corpora.values()
+        how = Normalisation(**self.normalisation.model_dump())
         for corpus in (*training, *self.replayed, *valid, *test):
-            corpus.normalisation = Normalisation(**self.normalisation.model_dump())
+            corpus.normalisation = how
         graph = Knowledge(self.knowledge, options.encoding).graph
         from duolect.device import set_up
         from duolect.dialogue.preparation import ChatPreparation

@@ -22,8 +22,7 @@ _MEANT = -2.5  # a log-probability from which a token is a choice, and no guess
 def add_with_shortlist(folder: ModelFolder, parts: NetworkParts) -> StoredNetwork:
     """A network of another kind is added without one."""
     shortlist, stored = _shortlist_of(parts), folder.add_network(parts)
-    listed = shortlist and shortlist.add_to(folder, stored.weights)
-    return stored.model_copy(update={"shortlist": listed})
+    return shortlist.add_to(folder, stored) if shortlist else stored
 
 
 def _shortlist_of(parts: NetworkParts) -> Shortlist | None:
