@@ -29,6 +29,7 @@ FILES = {
     "triples.txt": "".join("\t".join(fact) + "\n\n" for fact in FACTS),
     "bars.txt": "".join("|".join(fact) + "\n" for fact in FACTS),
     "spaced.txt": "".join(" | ".join(fact) + "\n" for fact in FACTS),
+    "words.txt": "".join(" ".join(fact) + "\n\n" for fact in FACTS),
     "sourced.tsv": "".join("\t".join(fact) + "\tcensus\n" for fact in FACTS),
     "triples.csv": "Subject,Predicate,Object\n" + "".join(",".join(fact) + "\n" for fact in FACTS),
     "edges.csv": "source,target,relation\n" + "".join(f"{s},{v},{r}\n" for s, r, v in FACTS),
@@ -69,6 +70,19 @@ def test_lists_and_inner_fields_of_a_record_are_facts(write, shape):
         ("home town", "Oslo"),
         ("sings", "true"),
     ]
+
+
+def test_sentences_of_three_words_stay_text(write):
+    paragraphs = []
+    assert not list(
+        read_facts(write("a.txt", "Zoë likes tea.\nBen likes rum.\n"), None, paragraphs)
+    )
+    assert [each.value for each in paragraphs] == ["Zoë likes tea.", "Ben likes rum."]
+
+
+def test_a_table_of_one_column_is_refused_with_a_remedy_for_tables(write):
+    with pytest.raises(InputError, match=r"one column\. Part the cells"):
+        Knowledge(write("a.csv", "Zoë\nBen\nAda\nOslo, Norway\n"))
 
 
 def test_malformed_rows_are_reported(write, caplog):

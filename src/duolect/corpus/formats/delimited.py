@@ -21,18 +21,20 @@ _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"]++|"")*+)(?:"(?![^\t\n])|\Z)')
 def read(source: Source, reading: Reading) -> Iterator[Row]:
     if not source.first_lines and not any(line.strip() for line in source.lines()):
         return iter(())
-    return Table(cell_rows(source), source, reading).rows()
+    remedy = "Put a tab between each sentence and its translation, or name two files with --pair."
+    return Table(cell_rows(source, remedy), source, reading).rows()
 
 
-def cell_rows(source: Source) -> NumberedRows:
-    """Raises `InputError` if the file has one column."""
-    separator = _separator(source)
+def cell_rows(source: Source, remedy: str) -> NumberedRows:
+    """`remedy` is for a file of one column."""
+    if not (separator := _separator(source)):
+        raise InputError(f"{source} seems to hold one column. {remedy}")
     if separator == _FAST_ALIGN or (separator == "\t" and not _is_quoted_tsv(source)):
         return enumerate(map(str.split, source.lines(), itertools.repeat(separator)), 1)
     return _quoted_rows(source, separator)
 
 
-def _separator(source: Source) -> str:
+def _separator(source: Source) -> str | None:
     lines = source.first_lines
     if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
         return hint[1]
@@ -44,10 +46,7 @@ def _separator(source: Source) -> str:
     # Plain prose has commas too, so a file that is not called a table must plainly be one.
     if share > 0.3 if source.suffix in (".csv", ".tsv") else share > 0.7 and is_tight:
         return separator
-    raise InputError(
-        f"{source} seems to hold one column. Put a tab between each sentence and its "
-        "translation, or name two files with --pair."
-    )
+    return None
 
 
 def _fit(lines: list[str], separator: str) -> tuple[float, bool, str]:

@@ -1,7 +1,6 @@
 """A question and its answer on each row."""
 
 import itertools
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -26,9 +25,7 @@ def is_workbook(source: Source) -> bool:
 def tables_in(source: Source) -> Iterator[Rows]:
     """The rows that are not blank, of a delimited file or of each visible sheet."""
     if not is_workbook(source):
-        if not re.search(r"[\t,;|]", source.start):
-            raise InputError(f"{source} holds one column. Part the cells with tabs or commas.")
-        yield _filled(delimited.cell_rows(source))
+        yield _filled(delimited.cell_rows(source, "Part the cells with tabs or commas."))
         return
     with workbook.worksheets(source) as sheets:
         visible = (sheet for sheet in sheets if sheet.sheet_state == "visible")

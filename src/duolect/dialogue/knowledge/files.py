@@ -44,6 +44,8 @@ def read_facts(path: Path, encoding: str | None, paragraphs: list[Fact]) -> Trip
         triples = _from_tables([rows], source, faults)
     elif _is_delimited(source):
         triples = _from_tables(tables_in(source), source, faults)
+    elif _has_three_words(source):
+        triples = _from_tables([filter(None, map(str.split, source.lines()))], source, faults)
     else:
         paragraphs += (Fact(path.name, "", text) for text in _paragraphs(source))
         return
@@ -62,6 +64,13 @@ def _has_bare_bars(source: Source) -> bool:
     lines = source.first_lines
     rows = [line for line in lines if re.fullmatch(r"[^|\t]+(?:\|[^|\t]+){2}", line)]
     return 2 * len(rows) > len(lines) and source.suffix != ".csv" and '"|"' not in source.start
+
+
+def _has_three_words(source: Source) -> bool:
+    """As in `Lima capital_of Peru`. A sentence of three words ends with a stop."""
+    lines = source.first_lines
+    rows = [line for line in lines if re.fullmatch(r"\s*\w\S* +\S+ +\S*[^\s.!?。！？]\s*", line)]
+    return len(rows) > 0.8 * len(lines)
 
 
 def _is_delimited(source: Source) -> bool:
