@@ -60,7 +60,7 @@ class Dictionary:
 
     @classmethod
     def learn(cls, pairs: Sequence[Pair], aligned: AlignedWords) -> Self:
-        spelt = _usual_case(aligned.sources), _usual_case(aligned.targets)
+        spelt = usual_case(aligned.sources), usual_case(aligned.targets)
         counts = Counter[tuple[str, str]]()
         sentences = zip(pairs, aligned.sources, aligned.targets, aligned.links, strict=True)
         for pair, source, target, links in sentences:
@@ -94,7 +94,7 @@ class Dictionary:
         return glossed[:1].upper() + glossed[1:] if text[:1].isupper() else glossed
 
 
-def _usual_case(sentences: Sequence[Sequence[str]]) -> dict[str, str]:
+def usual_case(sentences: Sequence[Sequence[str]]) -> dict[str, str]:
     """The first word of a sentence says little about its case, so it counts last."""
     inner = Counter(word for words in sentences for word in words[1:]).most_common()
     first = {word.lower(): word for words in sentences for word in words[:1]}

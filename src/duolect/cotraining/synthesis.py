@@ -70,6 +70,11 @@ def fault_of(pair: Pair, ratio: float) -> str | None:
     return "looping" if _LOOP.search(pair.source) and not _LOOP.search(pair.target) else None
 
 
+def passed_as_real(pair: Pair) -> Pair:
+    """With no real pairs, nothing else teaches the network to translate a source with no tag."""
+    return pair._replace(synthetic=pair.corpus == _NOISED)
+
+
 def noised(sentence: str, direction: Direction, draw: random.Random) -> Pair:
     """A pair that rebuilds `sentence` from some of its words, a little out of order."""
     kept = [word for word in words_of(sentence) if draw.random() > _DROPPED_WORDS]

@@ -1,6 +1,7 @@
-"""Word lists that start joint EM off: the user's dictionary, and strings that two texts share."""
+"""Word lists that start joint EM off: the user's dictionary, and one guessed from plain text."""
 
 import itertools
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,8 +10,10 @@ from functools import cached_property
 from duolect.corpus.mixing import Ingredient
 from duolect.corpus.monolingual import MonolingualFile
 from duolect.corpus.pair import Pair
-from duolect.cotraining.dictionary import words_of
+from duolect.cotraining.dictionary import usual_case, words_of
+from duolect.cotraining.induction import induced_words
 from duolect.models.direction import Direction
+from duolect.text.splitting import has_letters
 
 _SENTENCES = 100_000  # of each file
 _SHARED_STRINGS = 5_000
@@ -20,23 +23,35 @@ _SHARED_STRINGS = 5_000
 class SeenWords:
     files: Sequence[MonolingualFile]
 
+    def _sentences(self, language: str) -> Iterator[list[str]]:
+        for file in (file for file in self.files if file.language == language):
+            for sentence in itertools.islice(file.sentences(), _SENTENCES):
+                yield list(map(sys.intern, words_of(sentence)))
+
     @cached_property
     def _counts(self) -> dict[str, Counter[str]]:
-        counts: dict[str, Counter[str]] = {}
-        for file in self.files:
-            for sentence in itertools.islice(file.sentences(), _SENTENCES):
-                counts.setdefault(file.language, Counter()).update(words_of(sentence.lower()))
-        return counts
+        return {
+            name: Counter(word.lower() for words in self._sentences(name) for word in words)
+            for name in {file.language for file in self.files}
+        }
 
-    def shared_strings(self, direction: Direction) -> Ingredient:
-        """Names, numbers and loan words, each as its own translation."""
+    def guessed(self, direction: Direction, dictionaries: Sequence[Ingredient]) -> Ingredient:
+        """Common words by their company, and each string that both texts have as itself."""
 
         def read(_: Counter[str]) -> Iterator[Pair]:
+            texts = [list(self._sentences(language)) for language in direction]
+            sources, targets = ([[sys.intern(w.lower()) for w in own] for own in t] for t in texts)
+            entries = (pair for each in dictionaries for pair in each.read(Counter()))
+            given = ((pair.source.lower(), pair.target.lower()) for pair in entries)
+            found = induced_words(sources, targets, given)
             shared = self._counts[direction.source] & self._counts[direction.target]
-            words = (word for word, _ in shared.most_common(_SHARED_STRINGS) if word.isalnum())
-            return (Pair(word, word, direction, is_term=True) for word in words)
+            found += [(word, word) for word, _n in shared.most_common(_SHARED_STRINGS)]
+            source_case, target_case = map(usual_case, texts)
+            for source, target in dict.fromkeys(found):
+                if has_letters(source) and has_letters(target):
+                    yield Pair(source_case[source], target_case[target], direction, is_term=True)
 
-        return Ingredient("the strings that both texts share", direction, read)
+        return Ingredient("the words that both texts use alike", direction, read)
 
     def useful_part(self, dictionary: Ingredient) -> Ingredient:
         """A whole dictionary would crowd out the sentences, so only entries in use are kept."""

@@ -60,15 +60,16 @@ def cotrain(
     files = monolingual_files(mono, direction, options.encoding)
     method = choices.get("em.method", "joint" if data else "unsupervised")
     pairs, checks, words = corpora(data, weights=weights), corpora(valid), SeenWords(files)
+    entries = corpora(dictionary)
     if method == "unsupervised":  # pairs only measure it
-        pairs, checks = [words.shared_strings(direction)], checks or pairs
+        pairs, checks = [words.guessed(direction, entries)], checks or pairs
     _require_inputs(method, files, pairs, checks)
     if ignored := [name for name in _NOT_IN_ROUNDS if name in choices]:
         raise InputError(
             f"cotrain validates and reports once in each round. Leave {ignored[0]} out."
         )
     pairs += [
-        *map(words.useful_part, corpora(dictionary)),
+        *map(words.useful_part, entries),
         *replayed(replay, source, target, options),
     ]
     job = _CotrainJob(

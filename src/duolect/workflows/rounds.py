@@ -16,6 +16,7 @@ from duolect.corpus.preparation import listed
 from duolect.corpus.store import TokenStore
 from duolect.cotraining.lessons import write_lessons
 from duolect.cotraining.schedule import Schedule, is_better_round
+from duolect.cotraining.synthesis import passed_as_real
 from duolect.evaluation.validation import validate
 from duolect.files import write_atomically
 from duolect.models.direction import Direction
@@ -130,6 +131,8 @@ class Rounds:
         kept = 0
         for place, directions in enumerate(self._groups):
             own = (pair for pair in made.pairs() if pair.direction in directions)
+            if self._settings.method == "unsupervised":
+                own = (passed_as_real(pair) for pair in own)
             kept += write_lessons(
                 self._store_folder(number, place),
                 self.fitting.prepared,
