@@ -11,6 +11,7 @@ import torch
 
 from duolect.models.ensemble import Ensemble
 from duolect.models.example import Example
+from duolect.models.pointer import PointingTransformer
 from duolect.models.recurrent import Recurrent
 from duolect.models.settings import RecurrentSettings, TransformerSettings
 from duolect.models.transformer import Transformer
@@ -71,12 +72,15 @@ RECURRENT = {
     "luong": {"attention": "luong"},
     "luong-fed": {"attention": "luong", "input_feeding": True, "bidirectional": True},
 }
-ARCHITECTURES = ["transformer", *RECURRENT, "ensemble"]
+ARCHITECTURES = ["transformer", "pointer", *RECURRENT, "ensemble"]
 
 
 def random_network(name, vocabulary=20, seed=0):
     if name == "transformer":
         return random_transformer(vocabulary, seed)
+    if name == "pointer":
+        settings = random_transformer().settings.model_copy(update={"pointer": True})
+        return randomised(PointingTransformer(settings, vocabulary), seed)
     if name == "ensemble":
         return Ensemble([random_network(n, vocabulary, seed) for n in ("transformer", "bahdanau")])
     settings = RecurrentSettings(width=8, dropout=0, **RECURRENT[name])

@@ -12,9 +12,9 @@ LINES = [
 
 @pytest.fixture
 def train_chat(tmp_path, write):
-    def quick(lines=LINES, out="bot", settings=(), **options):
+    def quick(lines=LINES, out="bot", file="data.tsv", settings=(), **options):
         small = {"width": 16, "batch_tokens": 128, "validations": 1, **dict(settings)}
-        data = write("data.tsv", "\n".join(lines))
+        data = write(file, "\n".join(lines))
         defaults = {"steps": 2, "device": "cpu", "settings": small}
         return duolect.train_chat(data, out=tmp_path / out, **defaults | options)
 
@@ -47,6 +47,26 @@ def test_the_lstm_preset(train_chat, attention):
 def test_pretrained_vectors_can_be_used(train_chat):
     vectors = {"source_vectors": real_data("dialogue/vectors/test_glove.txt"), "width": 50}
     assert train_chat(preset="chat-lstm", settings=vectors).record.steps == 2
+
+
+def test_only_a_transformer_with_one_vocabulary_has_a_pointer(train_chat):
+    assert train_chat().record.settings["model"]["pointer"]
+    assert not train_chat(out="b", settings={"kind": "words"}).record.settings["model"]["pointer"]
+    with pytest.raises(InputError, match="one vocabulary"):
+        train_chat(out="c", settings={"kind": "words", "pointer": True})
+
+
+def test_a_reply_takes_up_a_name_that_no_reply_in_training_had(train_chat):
+    def opening(name):
+        return [f"I am {name}.", "Hello.", "Greet me."]
+
+    names = [chr(0x4E00 + number) for number in range(200)]
+    talks = [[*opening(name), f"Hello, {name}."] for name in names[:190]]
+    talks += [[f"Have you met {name}?", "Not yet."] for name in names]
+    lines = [line for talk in talks for line in (*talk, "")]
+    bot = train_chat(lines, file="talk.txt", steps=250, settings={"width": 32, "batch_tokens": 256})
+    found = bot.replies(map(opening, names[190:]), beam=1)
+    assert [reply.text for reply in found] == [f"Hello, {name}." for name in names[190:]]
 
 
 def test_too_little_is_refused(train_chat):

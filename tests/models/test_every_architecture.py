@@ -30,6 +30,12 @@ def test_cached_steps_equal_one_uncached_pass(network):
     torch.testing.assert_close(cached, network.gold_log_probs(Batch.padded([example], START))[0])
 
 
+def test_the_chances_of_all_tokens_add_up_to_one(network):
+    batch = Batch.padded(EXAMPLES, START)
+    totals = network.log_probs(batch.target, network.encode(batch.source)).exp().sum(-1)
+    torch.testing.assert_close(totals, torch.ones_like(totals))
+
+
 def test_attention_covers_the_source_and_none_of_its_padding(network):
     if not network.has_attention:
         pytest.skip("no attention")

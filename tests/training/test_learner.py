@@ -58,7 +58,7 @@ def test_a_step_can_be_captured(samples, name, monkeypatch):
 
 
 @pytest.mark.parametrize("settings", [{}, {"optimiser": "adam"}, {"precision": "bfloat16"}])
-@pytest.mark.parametrize("name", ["transformer", "bahdanau", "deep-gru"])
+@pytest.mark.parametrize("name", ["transformer", "pointer", "bahdanau", "deep-gru"])
 @pytest.mark.parametrize("device", ["cpu", "cuda", "mps"])
 def test_steps_lower_the_loss(device, name, settings):
     if not torch.get_device_module(device).is_available():
@@ -73,9 +73,7 @@ def test_steps_lower_the_loss(device, name, settings):
 
 def test_scheduled_sampling_feeds_each_guess_one_place_later():
     network = random_network("luong")
-    guesses = network.log_probs(network.decode(BATCH.target, network.encode(BATCH.source))).argmax(
-        -1
-    )
+    guesses = network.log_probs(BATCH.target, network.encode(BATCH.source)).argmax(-1)
     never, always = (with_own_predictions(network, BATCH, torch.tensor(p)) for p in (0.0, 1.0))
     assert torch.equal(never.target.ids, BATCH.target.ids)
     assert (always.target.ids[:, 0] == START).all()

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from support import START, random_examples, random_transformer
+from support import START, random_examples, random_network, random_transformer
 from torch.nn import functional
 
 from duolect.models.batch import Batch
@@ -13,16 +13,18 @@ def gradient(network, value):
 
 def plain_loss(network, example, smoothing):
     batch = Batch.padded([example], START)
-    logits = network.log_probs(network.decode(batch.target, network.encode(batch.source)))[0]
+    logits = network.log_probs(batch.target, network.encode(batch.source))[0]
     loss = functional.cross_entropy(
         logits, batch.gold[0], label_smoothing=smoothing, reduction="sum"
     )
     return example.weight * loss
 
 
-@pytest.mark.parametrize("smoothing", [0, 0.1])
-def test_the_packed_loss_equals_weighted_cross_entropy_sentence_by_sentence(smoothing):
-    network, examples = random_transformer(), random_examples(5)
+@pytest.mark.parametrize(
+    ("name", "smoothing"), [("transformer", 0), ("transformer", 0.1), ("pointer", 0)]
+)
+def test_the_packed_loss_equals_weighted_cross_entropy_sentence_by_sentence(name, smoothing):
+    network, examples = random_network(name), random_examples(5)
     batch = Batch.packed([examples[:3], examples[3:], []], (32, 32), START)
     found, _ = Loss(torch.ones(20), smoothing, samples=0)(network, batch)
     expected = sum(plain_loss(network, example, smoothing) for example in examples)

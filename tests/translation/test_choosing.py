@@ -25,11 +25,13 @@ def test_auto_quantises_only_a_network_that_is_wide_enough_to_gain():
     assert chosen("auto", saved_network("own")) == "CTranslate2 float32 on cpu"
 
 
-@pytest.mark.parametrize("reason", ["recurrent", "ensemble", "does not load"])
+@pytest.mark.parametrize("reason", ["recurrent", "pointer", "ensemble", "does not load"])
 def test_what_ctranslate2_cannot_run_falls_to_pytorch_unless_it_was_named(reason, monkeypatch):
     networks = [saved_network("own")] * (1 + (reason == "ensemble"))
     if reason == "recurrent":
         networks = [saved(RecurrentSettings(width=8))]
+    if reason == "pointer":
+        networks = [saved(TransformerSettings(width=8, pointer=True))]
     if reason == "does not load":
         monkeypatch.setitem(sys.modules, "duolect.translation.ctranslate.opening", None)
     assert chosen("auto", *networks) == "PyTorch float32 on cpu"

@@ -120,9 +120,13 @@ def test_bad_requests_are_named(tmp_path, options, message):
         duolect.export(write_model(tmp_path / "model", "own"), out=tmp_path / "out", **options)
 
 
-def test_a_recurrent_model_is_refused_with_the_reason(train, tmp_path):
-    with pytest.raises(InputError, match="recurrent"):
-        duolect.export(train(settings={"architecture": "recurrent"}).path, out=tmp_path / "out")
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [({"architecture": "recurrent"}, "is recurrent"), ({"pointer": True}, "has a pointer")],
+)
+def test_a_network_that_no_export_can_hold_is_refused(train, tmp_path, settings, reason):
+    with pytest.raises(InputError, match=reason):
+        duolect.export(train(settings=settings).path, out=tmp_path / "out")
 
 
 @pytest.mark.parametrize(("strays", "is_written"), [(1, True), (8, False)])

@@ -25,10 +25,10 @@ def test_dropout_rises_with_the_passes_over_the_corpus():
 def test_replies_get_a_deeper_decoder_and_more_against_memorising():
     usual = Situation(50_000, 800_000, 3.0, 8000, "cpu")
     translator, bot = (
-        plan_for(replace(usual, is_open_ended=each), {"training.epochs": 6})
+        plan_for(replace(usual, is_open_ended=each), {"training.epochs": 10})
         for each in (False, True)
     )
-    assert translator.model.decoder_layers < bot.model.decoder_layers >= bot.model.encoder_layers
+    assert translator.model.decoder_layers < bot.model.decoder_layers > bot.model.encoder_layers
     assert bot.model.dropout > translator.model.dropout
     assert bot.training.weight_decay > translator.training.weight_decay
 

@@ -49,7 +49,7 @@ class Steppers:
     @contextmanager
     def lend(self, source: Tokens, beam: int, length: int) -> Iterator[Stepper]:
         network, shape = self._network, Shape.holding(source, beam, length)
-        if not (self._captures and isinstance(network, Transformer) and _is_small(network, shape)):
+        if not (self._captures and type(network) is Transformer and _is_small(network, shape)):
             yield NetworkStepper(network, source, beam, length)
             return
         with self._lock:
@@ -140,5 +140,4 @@ class StaticStepper:
         if self._beam > 1:
             self._cache.select(self._parents)
         target = Tokens(self._tokens, torch.ones_like(self._tokens), self._cache.position[None])
-        hidden = self._network.decode(target, self._memory, self._cache)
-        self._log_probs.copy_(self._network.log_probs(hidden[:, 0]))
+        self._log_probs.copy_(self._network.log_probs(target, self._memory, self._cache)[:, 0])

@@ -33,8 +33,7 @@ class NetworkStepper:
         ids = tokens[:, None]
         target = Tokens(ids, torch.ones_like(ids), ids.new_full((1, 1), self._position))
         self._position += 1
-        hidden = self._network.decode(target, self._memory, self._cache)
-        return self._network.log_probs(hidden[:, 0])
+        return self._network.log_probs(target, self._memory, self._cache)[:, 0]
 
     def select(self, hypotheses: Tensor, sentences: Tensor | None) -> None:
         self._cache.select(hypotheses)

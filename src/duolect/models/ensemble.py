@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from duolect.models.batch import Tokens
+from duolect.models.batch import Batch, Tokens
 from duolect.models.seq2seq import Cache, Memory, Network, Seq2Seq
 
 
@@ -21,7 +21,7 @@ class _Caches(NamedTuple):
 
 
 class Ensemble(Seq2Seq):
-    """Its memory and its hidden states are those of its members, one after the other."""
+    """Its memory is that of its members, one after the other."""
 
     def __init__(self, members: Sequence[Network]) -> None:
         super().__init__()
@@ -44,19 +44,12 @@ class Ensemble(Seq2Seq):
         pairs = self._with_memories(memory)
         return _Caches([member.new_cache(own, beam, length) for member, own in pairs])
 
-    def decode(
-        self,
-        target: Tokens,
-        memory: Memory,
-        cache: Cache | None = None,
-        attention: list[Tensor] | None = None,
-    ) -> Tensor:
+    def log_probs(self, target: Tokens, memory: Memory, cache: Cache | None = None) -> Tensor:
         caches = cache.each if isinstance(cache, _Caches) else [None] * len(self._members)
         members = zip(self._with_memories(memory), caches, strict=True)
-        hidden = [member.decode(target, own, kept, attention) for (member, own), kept in members]
-        return torch.cat(hidden, -1)
-
-    def log_probs(self, hidden: Tensor) -> Tensor:
-        parts = hidden.split([member.output_layer()[0].shape[1] for member in self._members], -1)
-        each = [member.log_probs(part) for member, part in zip(self._members, parts, strict=True)]
+        each = [member.log_probs(target, own, kept) for (member, own), kept in members]
         return torch.stack(each).logsumexp(0) - math.log(len(each))
+
+    def mean_attention(self, batch: Batch) -> Tensor:
+        each = [member.mean_attention(batch) for member in self._members if member.has_attention]
+        return torch.stack(each).mean(0)

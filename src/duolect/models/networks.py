@@ -2,6 +2,8 @@
 
 import safetensors.torch
 
+from duolect.errors import InputError
+from duolect.models.pointer import PointingTransformer
 from duolect.models.recurrent import Recurrent
 from duolect.models.seq2seq import Network
 from duolect.models.settings import NetworkSettings, RecurrentSettings
@@ -13,7 +15,11 @@ def build_network(settings: NetworkSettings, codec: Codec) -> Network:
     sizes = None if codec.is_shared else len(codec.source), len(codec.target)
     if isinstance(settings, RecurrentSettings):
         return Recurrent(settings, *sizes)
-    return Transformer(settings, *sizes)
+    if not settings.pointer:
+        return Transformer(settings, *sizes)
+    if not codec.is_shared:
+        raise InputError("model.pointer needs one vocabulary for both sides. Leave it out.")
+    return PointingTransformer(settings, len(codec.target))
 
 
 def weights_of(network: Network) -> bytes:

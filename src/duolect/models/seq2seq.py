@@ -33,22 +33,16 @@ class Seq2Seq(nn.Module, ABC):
         """Room for `length` steps of `beam` hypotheses for each sentence."""
 
     @abstractmethod
-    def decode(
-        self,
-        target: Tokens,
-        memory: Memory,
-        cache: Cache | None = None,
-        attention: list[Tensor] | None = None,
-    ) -> Tensor:
-        """Hidden states (rows, width, hidden) for the decoder's inputs.
+    def log_probs(self, target: Tokens, memory: Memory, cache: Cache | None = None) -> Tensor:
+        """Of the token after each of the decoder's inputs (rows, width, vocabulary).
 
         With a cache, `target` is the next token of each hypothesis, and those of one sentence
         stand together. So it has `beam` rows for each row of the memory.
-        The layer that aligns words adds its weights (rows, width, source width) to `attention`.
         """
 
     @abstractmethod
-    def log_probs(self, hidden: Tensor) -> Tensor: ...
+    def mean_attention(self, batch: Batch) -> Tensor:
+        """Where each gold token looks (rows, width, source width), as the mean of all heads."""
 
     @property
     def device(self) -> torch.device:
@@ -56,15 +50,9 @@ class Seq2Seq(nn.Module, ABC):
 
     def gold_log_probs(self, batch: Batch) -> Tensor:
         """The log-probability of each gold token (rows, width), and 0 on padding."""
-        hidden = self.decode(batch.target, self.encode(batch.source))
-        found = self.log_probs(hidden).gather(-1, batch.gold[..., None]).squeeze(-1)
+        log_probs = self.log_probs(batch.target, self.encode(batch.source))
+        found = log_probs.gather(-1, batch.gold[..., None]).squeeze(-1)
         return found.where(batch.target.segments > 0, 0.0)
-
-    def mean_attention(self, batch: Batch) -> Tensor:
-        """Where each gold token looks (rows, width, source width), as the mean of all heads."""
-        layers: list[Tensor] = []
-        self.decode(batch.target, self.encode(batch.source), attention=layers)
-        return torch.stack(layers).mean(0)
 
 
 class Network(Seq2Seq):
@@ -75,6 +63,19 @@ class Network(Seq2Seq):
     source_embedding: nn.Embedding | None  # only if the source has a vocabulary of its own
 
     @abstractmethod
+    def decode(
+        self,
+        target: Tokens,
+        memory: Memory,
+        cache: Cache | None = None,
+        attention: list[Tensor] | None = None,
+    ) -> Tensor:
+        """The hidden states (rows, width, hidden) behind `log_probs`.
+
+        The layer that aligns words adds its weights (rows, width, source width) to `attention`.
+        """
+
+    @abstractmethod
     def output_layer(self) -> tuple[Tensor, Tensor]:
         """The matrix (vocabulary, hidden) and the bias that turn hidden states into logits."""
 
@@ -82,8 +83,18 @@ class Network(Seq2Seq):
         """The embeddings of the source and of the target, which may be one tensor."""
         return (self.source_embedding or self.embedding).weight, self.embedding.weight
 
-    def log_probs(self, hidden: Tensor) -> Tensor:
+    def log_probs(self, target: Tokens, memory: Memory, cache: Cache | None = None) -> Tensor:
+        hidden = self.decode(target, memory, cache)
         return functional.linear(hidden, *self.output_layer()).float().log_softmax(-1)
+
+    def with_copying(self, gold: Tensor, hidden: Tensor, batch: Batch, memory: Memory) -> Tensor:
+        """The log-probabilities (rows, width) of gold tokens, from those of the output layer."""
+        return gold
+
+    def mean_attention(self, batch: Batch) -> Tensor:
+        found: list[Tensor] = []
+        self.decode(batch.target, self.encode(batch.source), attention=found)
+        return found[0]
 
 
 def new_table(size: int, width: int) -> nn.Embedding:

@@ -19,6 +19,7 @@ class TransformerSettings(Settings):
     encoder_layers: int = Field(4, ge=1, le=64)
     decoder_layers: int = Field(4, ge=1, le=64)
     dropout: float = Field(0.1, ge=0, lt=1)
+    pointer: bool = False  # whether it can also repeat a token of its source
     # Published models differ in the rest.
     norm: Literal["pre", "post"] = "pre"  # with "post", no norm closes a stack
     activation: Literal["relu", "gelu", "swish"] = "relu"
@@ -60,7 +61,8 @@ class TransformerSettings(Settings):
 
     def __str__(self) -> str:
         layers = f"{self.encoder_layers}+{self.decoder_layers} layers"
-        return f"Transformer of {layers}, width {self.width}, dropout {self.dropout:g}"
+        pointer = ", with a pointer" * self.pointer
+        return f"Transformer of {layers}, width {self.width}, dropout {self.dropout:g}{pointer}"
 
 
 class RecurrentSettings(Settings):

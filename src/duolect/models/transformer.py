@@ -114,7 +114,9 @@ class Transformer(Network):
         mask = segment_mask(source.segments, source.segments)
         for layer in self.encoder:
             states = layer(states, turns, mask)
-        states = self.encoder_norm(states)
+        return self._memory(source, self.encoder_norm(states))
+
+    def _memory(self, source: Tokens, states: Tensor) -> Memory:
         crosses = (module for module in self.decoder.modules() if type(module) is CrossAttention)
         return source.segments, *(t for cross in crosses for t in cross.keys_and_values(states))
 
@@ -136,7 +138,7 @@ class Transformer(Network):
             cache.mask() if cache else segment_mask(target.segments, target.segments, causal=True)
         )
         source_mask = segment_mask(target.segments.reshape(memory[0].shape[0], -1), memory[0])
-        for layer, keys, values in zip(self.decoder, memory[1::2], memory[2::2], strict=True):
+        for layer, keys, values in zip(self.decoder, memory[1::2], memory[2::2], strict=False):
             shown = attention if layer.number == self.settings.alignment_layer else None
             states = layer(states, turns, mask, (keys, values, source_mask), cache, shown)
         if cache:

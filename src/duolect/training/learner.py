@@ -138,7 +138,7 @@ def _seed(device: torch.device, seed: int) -> None:
 @torch.no_grad()
 def with_own_predictions(network: Network, batch: Batch, share: Tensor) -> Batch:
     """Scheduled sampling in two passes: `share` of the inputs become the first pass's guesses."""
-    hidden = network.decode(batch.target, network.encode(batch.source))
-    guesses = network.log_probs(hidden).argmax(-1).roll(1, dims=1)
+    log_probs = network.log_probs(batch.target, network.encode(batch.source))
+    guesses = log_probs.argmax(-1).roll(1, dims=1)
     swap = (torch.rand(guesses.shape, device=share.device) < share) & (batch.target.positions > 0)
     return batch._replace(target=batch.target._replace(ids=guesses.where(swap, batch.target.ids)))

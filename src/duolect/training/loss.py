@@ -24,8 +24,9 @@ class Loss:
 
     def __call__(self, network: Network, batch: Batch) -> tuple[Tensor, Tensor]:
         """What to minimise, and the same without smoothing. Both are weighted sums over tokens."""
-        hidden = network.decode(batch.target, network.encode(batch.source)).flatten(0, 1)
-        gold, weights = batch.gold.flatten(), batch.weights.flatten()
+        memory = network.encode(batch.source)
+        states = network.decode(batch.target, memory)
+        hidden, gold, weights = states.flatten(0, 1), batch.gold.flatten(), batch.weights.flatten()
         matrix, bias = network.output_layer()
         if self._samples:
             drawn, stands_for = self._draw(gold)
@@ -43,8 +44,8 @@ class Loss:
             gold_rows, gold_bias = _take(matrix, bias, gold)
             gold_logits = (hidden * gold_rows).sum(-1) + gold_bias
             spread = self._occurs
-        surprise = functional.cross_entropy(logits, gold, reduction="none")
-        plain = (surprise * weights).sum()
+        written = -functional.cross_entropy(logits, gold, reduction="none").view_as(batch.gold)
+        plain = -(network.with_copying(written, states, batch, memory) * batch.weights).sum()
         if not self._smoothing:
             return plain, plain.detach()
         spread = spread / spread.sum()

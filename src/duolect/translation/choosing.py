@@ -68,6 +68,8 @@ class EngineChoice:
             raise _CannotRunError("runs one model at a time, not an ensemble")
         if not isinstance(settings, TransformerSettings):
             raise _CannotRunError("runs only Transformers, and this model is recurrent")
+        if settings.pointer:
+            raise _CannotRunError("has no pointer, which this model needs")
         try:
             from duolect.translation.ctranslate.opening import open_engine
         except (ImportError, OSError) as error:

@@ -92,6 +92,11 @@ def _networks(folder: ModelFolder, request: _Request) -> Iterator[tuple[str, Exp
                 f"{folder.path} is recurrent, and only Transformers can be exported. "
                 "`duolect distill` makes one from it."
             )
+        if stored.settings.pointer:
+            raise InputError(
+                f"{folder.path} has a pointer, which an export cannot hold. "
+                "Train with --set pointer=false."
+            )
         parts = stored.settings, folder.read_codec(stored), folder.read(stored.weights)
         exported = Exported(stored, *parts, manifest.origin, request.format, request.precision)
         subfolder = name if name.replace("-", "").isalnum() else f"network-{number}"

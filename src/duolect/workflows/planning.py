@@ -30,12 +30,13 @@ class _Shape(NamedTuple):
     encoder_layers: int
     decoder_layers: int
 
-    def evened(self) -> "_Shape":
+    def for_replies(self) -> "_Shape":
+        """A reply rests mostly on its own words so far, and earlier turns make its source long."""
         layers = self.encoder_layers + self.decoder_layers
-        return self._replace(encoder_layers=layers // 2, decoder_layers=layers - layers // 2)
+        return self._replace(encoder_layers=layers // 3, decoder_layers=layers - layers // 2)
 
 
-# A shallow decoder also searches faster. But a reply rests mostly on its own words so far.
+# A shallow decoder also searches faster.
 _SHAPES = [
     _Shape(64, 128, 2, 1),
     _Shape(96, 192, 2, 1),
@@ -50,7 +51,7 @@ _WEIGHTS_FOR_A_TOKEN = 5.0  # of the corpus, beyond which a larger shape only me
 _VALIDATION_COST = 2.5  # of a pair, in pairs trained on
 # By exposure: the epochs, which count for more when the model is large for its corpus.
 _DROPOUT = ((4, 0.0), (12, 0.1), (40, 0.2), (math.inf, 0.3))
-_OPEN_ENDED = 4  # by this factor, replies are learnt by heart sooner than translations
+_OPEN_ENDED = 2  # by this factor, replies are learnt by heart sooner than translations
 _FEW_PAIRS, _EXAMPLES_FOR_NOISE = 10_000, 30  # in the budget, for each pair
 _PAIRS_TO_CHOOSE_BY = 30  # with fewer, the best validation is luck
 _USEFUL_EPOCHS = 30
@@ -191,7 +192,7 @@ def _shapes(situation: Situation, choices: Choices) -> list[Choices]:
     """The shapes that the corpus can fill, smallest first, as the user's choices leave them."""
     if choices.get("model.architecture") == "recurrent":
         return [choices]
-    usual = [shape.evened() if situation.is_open_ended else shape for shape in _SHAPES]
+    usual = [shape.for_replies() if situation.is_open_ended else shape for shape in _SHAPES]
     if width := choices.get("model.width"):
         nearest = min(usual, key=lambda shape: abs(shape.width - width))
         return [_settings_of(nearest, width) | choices]
@@ -254,10 +255,11 @@ def _recipe(situation: Situation, config: Config) -> Choices:
     is_noised = is_scarce and epochs * situation.examples / situation.pairs > _EXAMPLES_FOR_NOISE
     memorising = _OPEN_ENDED if situation.is_open_ended else 1
     exposure *= memorising / (2 if is_noised else 1)
+    decay = 0.12 if situation.is_open_ended else 0.03
     chosen = {
         "training.source_noise": 0.1 if is_noised else 0.0,
         "model.dropout": next(rate for most, rate in _DROPOUT if exposure < most),
-        "training.weight_decay": 0.0 if epochs < 3 and steps < 2000 else 0.03 * memorising,
+        "training.weight_decay": 0.0 if epochs < 3 and steps < 2000 else decay,
         "training.muon_rate": round(0.04 * calm, 4),
         "training.adam_rate": round((0.01 if is_muon else 0.004) * calm, 5),
         "training.warm_up": 0.03 if is_muon else 0.1,

@@ -165,6 +165,8 @@ class ChatJob(Job):
             steps = 1 if self.options.start else _STEPS_WITHOUT_TALK
             others = {k: v for k, v in self.choices.items() if k.split(".")[1] not in BUDGETS}
             self.choices = others | {"training.steps": steps, "training.validations": 1}
+        if self.asked.model.architecture == "transformer":
+            self.defaults = {"model.pointer": prepared.codec.is_shared, **self.defaults}
         return super().plan(prepared, is_open_ended=True, **facts)
 
     def validate(self, translator: Translator, pairs: Sequence[Pair]) -> Validation:

@@ -52,8 +52,8 @@ class _Step(_Encoder):
     ) -> tuple[Tensor, Tensor]:
         ids, grown = token[:, None], _GrowingCache(cache)
         target = Tokens(ids, torch.ones_like(ids), ids.new_full((1, 1), cache.shape[3]))
-        hidden = self.network.decode(target, (mask, *memory.unbind(1)), grown)
-        return self.network.log_probs(hidden[:, 0]), torch.stack(grown.parts, dim=1)
+        log_probs = self.network.log_probs(target, (mask, *memory.unbind(1)), grown)
+        return log_probs[:, 0], torch.stack(grown.parts, dim=1)
 
 
 def write_graphs(network: Transformer, folder: Path) -> None:
