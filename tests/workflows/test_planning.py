@@ -33,6 +33,11 @@ def test_replies_get_a_deeper_decoder_and_more_against_memorising():
     assert bot.training.weight_decay > translator.training.weight_decay
 
 
+def test_a_long_budget_gives_a_chatbot_no_room_to_memorise():
+    chat = Situation(50_000, 800_000, 1.0, 8000, "cpu", is_open_ended=True)
+    assert plan_for(chat, {"training.epochs": 100}).model.width == 128
+
+
 def test_the_users_choices_stand():
     config = planned(model__width=40, model__dropout=0.25, training__batch_tokens=99)
     assert (config.model.width, config.model.dropout, config.training.batch_tokens) == (

@@ -3,7 +3,7 @@
 import itertools
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -36,22 +36,24 @@ class SeenWords:
         }
 
     def guessed(self, direction: Direction, dictionaries: Sequence[Ingredient]) -> Ingredient:
-        """Common words by their company, and each string that both texts have as itself."""
-
         def read(_: Counter[str]) -> Iterator[Pair]:
-            texts = [list(self._sentences(language)) for language in direction]
-            sources, targets = ([[sys.intern(w.lower()) for w in own] for own in t] for t in texts)
             entries = (pair for each in dictionaries for pair in each.read(Counter()))
-            given = ((pair.source.lower(), pair.target.lower()) for pair in entries)
-            found = induced_words(sources, targets, given)
-            shared = self._counts[direction.source] & self._counts[direction.target]
-            found += [(word, word) for word, _n in shared.most_common(_SHARED_STRINGS)]
-            source_case, target_case = map(usual_case, texts)
-            for source, target in dict.fromkeys(found):
-                if has_letters(source) and has_letters(target):
-                    yield Pair(source_case[source], target_case[target], direction, is_term=True)
+            return self._guesses(direction, entries)
 
         return Ingredient("the words that both texts use alike", direction, read)
+
+    def _guesses(self, direction: Direction, entries: Iterable[Pair]) -> Iterator[Pair]:
+        """Common words by their company, and each string that both texts have as itself."""
+        texts = [list(self._sentences(language)) for language in direction]
+        sources, targets = ([[sys.intern(w.lower()) for w in own] for own in t] for t in texts)
+        given = ((pair.source.lower(), pair.target.lower()) for pair in entries)
+        found = induced_words(sources, targets, given)
+        shared = self._counts[direction.source] & self._counts[direction.target]
+        found += [(word, word) for word, _ in shared.most_common(_SHARED_STRINGS)]
+        source_case, target_case = map(usual_case, texts)
+        for source, target in dict.fromkeys(found):
+            if has_letters(source) and has_letters(target):
+                yield Pair(source_case[source], target_case[target], direction, is_term=True)
 
     def useful_part(self, dictionary: Ingredient) -> Ingredient:
         """A whole dictionary would crowd out the sentences, so only entries in use are kept."""

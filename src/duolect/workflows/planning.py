@@ -51,7 +51,6 @@ _WEIGHTS_FOR_A_TOKEN = 5.0  # of the corpus, beyond which a larger shape only me
 _VALIDATION_COST = 2.5  # of a pair, in pairs trained on
 # By exposure: the epochs, which count for more when the model is large for its corpus.
 _DROPOUT = ((4, 0.0), (12, 0.1), (40, 0.2), (math.inf, 0.3))
-_OPEN_ENDED = 2  # by this factor, replies are learnt by heart sooner than translations
 _FEW_PAIRS, _EXAMPLES_FOR_NOISE = 10_000, 30  # in the budget, for each pair
 _PAIRS_TO_CHOOSE_BY = 30  # with fewer, the best validation is luck
 _USEFUL_EPOCHS = 30
@@ -83,6 +82,11 @@ class Situation:
     @property
     def least_batch(self) -> int:
         return 1024 if self.device == "cpu" else 4096  # a GPU is idle with a small one
+
+    @property
+    def memorising(self) -> int:
+        """By this factor, replies are learnt by heart sooner than translations."""
+        return 2 if self.is_open_ended else 1
 
     @property
     def softmax_samples(self) -> int:
@@ -198,7 +202,7 @@ def _shapes(situation: Situation, choices: Choices) -> list[Choices]:
         return [_settings_of(nearest, width) | choices]
     step = 2 * choices.get("model.heads", 1)
     shapes = [_settings_of(s, math.ceil(s.width / step) * step) | choices for s in usual]
-    most = _WEIGHTS_FOR_A_TOKEN * situation.target_tokens
+    most = _WEIGHTS_FOR_A_TOKEN * situation.target_tokens / situation.memorising**2
     return shapes[:1] + [s for s in shapes[1:] if sum(config_of(s).model.matrix_weights) <= most]
 
 
@@ -253,9 +257,8 @@ def _recipe(situation: Situation, config: Config) -> Choices:
     is_muon = training.optimiser == "muon"
     is_scarce = situation.pairs < _FEW_PAIRS and not situation.is_tuning
     is_noised = is_scarce and epochs * situation.examples / situation.pairs > _EXAMPLES_FOR_NOISE
-    memorising = _OPEN_ENDED if situation.is_open_ended else 1
-    exposure *= memorising / (2 if is_noised else 1)
-    decay = 0.12 if situation.is_open_ended else 0.03
+    exposure *= situation.memorising / (2 if is_noised else 1)
+    decay = 0.03 * situation.memorising**2
     chosen = {
         "training.source_noise": 0.1 if is_noised else 0.0,
         "model.dropout": next(rate for most, rate in _DROPOUT if exposure < most),
