@@ -7,7 +7,8 @@ from support import run
 import duolect
 from duolect import InputError
 from duolect.dialogue import measures
-from duolect.dialogue.script import Exchange, Fact
+from duolect.dialogue.script import Answer, Exchange, Fact
+from duolect.dialogue.speaker import Speaker
 
 NO_FACT = "I have no fact that answers that."
 
@@ -161,3 +162,9 @@ def test_bad_use_is_refused(bot, bot_folder, write):
         bot.replies([[{"role": "assistant", "content": "Hi"}]])
     with pytest.raises(InputError, match="Did you mean nbest"):
         bot.conversation(n_best=2)
+
+
+def test_a_reply_that_stutters_ranks_lower(bot_folder, monkeypatch):
+    found = [Answer("I like tea tea.", -1.0), Answer("I like the theatre, 10 10.", -1.2)]
+    monkeypatch.setattr(Speaker, "candidates", lambda *_: [found])
+    assert duolect.load(bot_folder).conversation().reply("Hello!") == found[1].text

@@ -1,6 +1,7 @@
 """A model that converses."""
 
 import copy
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,7 +27,8 @@ from duolect.translation.loading import Model
 MAX_CHARACTERS = 100_000  # of a turn
 _BLOCK_TURNS = 500  # searched together
 _TURNS_NAMED = 12  # a name in one of the last turns is not invented
-_COST_OF_REPEATING = 0.5  # on the score of a reply that was said before
+_COST_OF_REPEATING = 0.5  # on the score of a reply that was said before, or that stutters
+_STUTTER = re.compile(r"\b([^\W\d]+)(?= \1\b)")
 
 # Texts by turns, of which the user's is the last; or {"role": ..., "content": ...} for each.
 Turns = Sequence[str | Mapping[str, str]]
@@ -168,10 +170,15 @@ class Chatbot(Model):
             return [Answer(e.text.replace(VALUE, value), e.score, facts) for e in fitting] or found
         said = set(map(key_of, texts))
         fresh = (
-            Answer(text.replace(VALUE, "..."), score - _COST_OF_REPEATING * (key_of(text) in said))
+            Answer(text.replace(VALUE, "..."), score - _COST_OF_REPEATING * _repeats(text, said))
             for text, score, _ in fitting or candidates
         )
         return sorted(fresh, key=lambda answer: -answer.score)
+
+
+def _repeats(reply: str, said: set[str]) -> int:
+    """A pointer does not know what it has copied already, so it may say a word twice on end."""
+    return (key_of(reply) in said) + len(_STUTTER.findall(reply))
 
 
 def situation_of(exchange: Exchange) -> Situation:
