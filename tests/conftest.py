@@ -3,6 +3,8 @@ import shutil
 
 # Test processes run side by side, and threads that wait on each other would starve them.
 os.environ["OMP_NUM_THREADS"] = "1"
+# The hub's client reads this on import. The hub of the tests is local, and needs no user's value.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "10"
 
 import pytest
 from filelock import FileLock
