@@ -35,7 +35,8 @@ class _Text:
         next_to = _followers(ids, len(words), [1])
         near = _followers(ids, len(words), range(1, _WINDOW + 1))
         company = np.stack([_association(each) for each in (next_to.T, next_to, near + near.T)], 1)
-        return cls(words, np.log([counts[word] / counts.total() for word in words]), company)
+        shares = np.array([counts[word] for word in words]) / counts.total()
+        return cls(words, np.log(shares), company)
 
     def profiles(self, size: int, known: np.ndarray) -> np.ndarray:
         """Unit vectors of the first `size` words, over the `known` ones."""
@@ -89,7 +90,7 @@ def _association(counts: np.ndarray) -> np.ndarray:
 
 
 def _likeness(sources: Sequence[str], targets: Sequence[str]) -> np.ndarray:
-    """The cosine of two words' letter pairs."""
+    """The squared cosine of two words' letter pairs."""
     pairs = [list(map(str.__add__, f" {word}", f"{word} ")) for word in (*sources, *targets)]
     numbers = {pair: n for n, pair in enumerate(sorted({pair for own in pairs for pair in own}))}
     table = np.zeros((len(pairs), len(numbers)), np.float32)

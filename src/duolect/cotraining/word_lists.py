@@ -30,10 +30,8 @@ class SeenWords:
 
     @cached_property
     def _counts(self) -> dict[str, Counter[str]]:
-        return {
-            name: Counter(word.lower() for words in self._sentences(name) for word in words)
-            for name in {file.language for file in self.files}
-        }
+        languages = {file.language for file in self.files}
+        return {name: _counted(self._sentences(name)) for name in languages}
 
     def guessed(self, direction: Direction, dictionaries: Sequence[Ingredient]) -> Ingredient:
         def read(_: Counter[str]) -> Iterator[Pair]:
@@ -48,7 +46,7 @@ class SeenWords:
         sources, targets = ([[sys.intern(w.lower()) for w in own] for own in t] for t in texts)
         given = ((pair.source.lower(), pair.target.lower()) for pair in entries)
         found = induced_words(sources, targets, given)
-        shared = self._counts[direction.source] & self._counts[direction.target]
+        shared = _counted(texts[0]) & _counted(texts[1])
         found += [(word, word) for word, _ in shared.most_common(_SHARED_STRINGS)]
         source_case, target_case = map(usual_case, texts)
         for source, target in dict.fromkeys(found):
@@ -70,3 +68,7 @@ class SeenWords:
 
     def _holds(self, language: str, text: str) -> bool:
         return all(word in self._counts.get(language, ()) for word in words_of(text.lower()))
+
+
+def _counted(sentences: Iterable[list[str]]) -> Counter[str]:
+    return Counter(word.lower() for words in sentences for word in words)

@@ -32,6 +32,15 @@ class PointingTransformer(Transformer):
     def _memory(self, source: Tokens, states: Tensor) -> Memory:
         return *super()._memory(source, states), source.ids, states
 
+    def decode(
+        self,
+        target: Tokens,
+        memory: Memory,
+        cache: Cache | None = None,
+        attention: list[Tensor] | None = None,
+    ) -> Tensor:
+        return super().decode(target, memory[:-2], cache, attention)
+
     def _shares(self, hidden: Tensor, target: Tokens, memory: Memory) -> Tensor:
         """Logarithms (sentences, queries, source width + 1). The last is the vocabulary's."""
         segments, *_, states = memory

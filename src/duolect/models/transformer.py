@@ -138,7 +138,7 @@ class Transformer(Network):
             cache.mask() if cache else segment_mask(target.segments, target.segments, causal=True)
         )
         source_mask = segment_mask(target.segments.reshape(memory[0].shape[0], -1), memory[0])
-        for layer, keys, values in zip(self.decoder, memory[1::2], memory[2::2], strict=False):
+        for layer, keys, values in zip(self.decoder, memory[1::2], memory[2::2], strict=True):
             shown = attention if layer.number == self.settings.alignment_layer else None
             states = layer(states, turns, mask, (keys, values, source_mask), cache, shown)
         if cache:
